@@ -1,0 +1,171 @@
+"""The facts a run is made of. Their names and fields are the stored format.
+
+Changing or removing a field needs a new `FORMAT_VERSION` and a migration. Text in an event is
+masked, except in `ValuesMasked`, which holds the real values.
+"""
+
+import time
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from steadyhand.catalogue import Language
+from steadyhand.jsondata import Json, JsonObject
+
+FORMAT_VERSION = 1
+
+Effect = Literal["read", "write"]
+Verdict = Literal["approved", "denied", "expired", "happened"]
+Reason = Literal["approval", "repeat", "outcome_unknown"]
+Outcome = Literal[
+    "ok",
+    "failed",  # the tool raised
+    "timeout",  # a read that took too long
+    "unknown",  # a write that may have happened, and that nobody wants run again
+    "invalid",  # wrong name or arguments
+    "refused",  # by a guard
+    "duplicate",  # the same write has already run
+    "denied",
+    "expired",
+    "skipped",  # held back by an earlier write, a limit or a cancellation
+]
+
+
+@dataclass(slots=True, frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # the part of the input that the provider's prompt cache served
+    requests: int = 0
+
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: Self) -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.requests + other.requests,
+        )
+
+
+@dataclass(slots=True)
+class ToolCall:
+    """A call as the model wrote it. The driver replaces an empty or repeated `id`."""
+
+    id: str
+    name: str
+    arguments: JsonObject
+    fault: str | None = None  # why the arguments could not be read, worded for the model
+    private: JsonObject | None = None  # provider state that belongs to this call
+
+
+@dataclass(slots=True)
+class Reply:
+    """One message of the model."""
+
+    text: str = ""  # what a person should see: no reasoning, no call markup
+    calls: list[ToolCall] = field(default_factory=list)
+    usage: Usage = Usage()
+    cut: bool = False  # the provider ended it early (output cap, content filter)
+    origin: str = ""  # which provider made it; only that one gets `private` back
+    private: JsonObject | None = None  # reasoning, signatures, the content as it came
+
+
+@dataclass(slots=True, kw_only=True)
+class Event:
+    at: float = field(default_factory=time.time)
+
+
+@dataclass(slots=True, kw_only=True)
+class RunStarted(Event):
+    prompt: str
+    now: str  # ISO 8601 with offset: what "today" means for this run
+    zone: str
+    language: Language
+    salt: str  # keys the conversation's placeholders
+    session: str | None = None
+    user: str | None = None
+    metadata: JsonObject = field(default_factory=dict)
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelReplied(Event):
+    reply: Reply
+    seconds: float = 0.0
+
+
+@dataclass(slots=True, kw_only=True)
+class CallAdmitted(Event):
+    """The call names a tool, its arguments are valid, and no guard objects."""
+
+    call_id: str
+    name: str
+    effect: Effect
+    arguments: JsonObject  # in normal form: exactly what will run
+    allowed_by: str | None = None  # why a write needs no approval; None if it needs one
+
+
+@dataclass(slots=True, kw_only=True)
+class ApprovalAsked(Event):
+    call_id: str
+    id: str  # names this one question about this one call; never used again
+    reason: Reason
+    preview: str | None = None
+    expires_at: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Decided(Event):
+    id: str
+    verdict: Verdict
+    by: str
+    note: str | None = None
+    arguments: JsonObject | None = None  # if the person edited them
+    always: bool = False  # allow this tool for the rest of the conversation
+
+
+@dataclass(slots=True, kw_only=True)
+class WriteStarted(Event):
+    """Durable before the tool runs."""
+
+    call_id: str
+    idempotent: bool
+
+
+@dataclass(slots=True, kw_only=True)
+class CallFinished(Event):
+    call_id: str
+    outcome: Outcome
+    result: Json  # the whole value, or the error message
+    shown: str  # exactly what the model is told
+    seconds: float = 0.0
+    cached: bool = False
+    guards: list[str] = field(default_factory=list)  # those that acted
+
+
+@dataclass(slots=True, kw_only=True)
+class ValuesMasked(Event):
+    values: dict[str, str]  # placeholder -> real value
+
+
+@dataclass(slots=True, kw_only=True)
+class Hinted(Event):
+    guard: str
+    text: str
+
+
+@dataclass(slots=True, kw_only=True)
+class LimitReached(Event):
+    """No further call runs; the model gets one last request, for an answer."""
+
+    reason: str  # "rounds", "calls", "tokens", "time", "loop", ...
+    explanation: str
+
+
+@dataclass(slots=True, kw_only=True)
+class RunFinished(Event):
+    status: Literal["done", "stopped"]
+    text: str
+    reason: str | None = None

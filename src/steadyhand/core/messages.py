@@ -1,0 +1,82 @@
+"""The conversation as a model sees it, and what the driver asks of a model.
+
+The order is always legal: each reply with calls is followed by one `ResultsMessage` that answers
+all of them, a `UserMessage` never follows results directly, and no message is empty.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from steadyhand.catalogue import Language
+from steadyhand.core.events import Outcome, Reply
+from steadyhand.core.tool import Tool
+from steadyhand.jsondata import Json
+
+
+@dataclass(slots=True, kw_only=True)
+class _Message:
+    # A message never changes, so each model encodes it once, and a long run stays cheap.
+    encoded: dict[object, bytes] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+
+@dataclass(slots=True)
+class UserMessage(_Message):
+    text: str  # what the user wrote; empty if only we speak
+    note: str = ""  # what we add: the date, a correction
+
+    @property
+    def content(self) -> str:
+        return "\n\n".join(part for part in (self.text, self.note) if part)
+
+
+@dataclass(slots=True)
+class ModelMessage(_Message):
+    reply: Reply
+
+
+@dataclass(slots=True)
+class CallResult:
+    call_id: str
+    name: str
+    outcome: Outcome
+    text: str  # for the model, hints included
+    value: Json = None  # the whole masked result
+
+
+@dataclass(slots=True)
+class ResultsMessage(_Message):
+    results: list[CallResult]
+
+
+Message = UserMessage | ModelMessage | ResultsMessage
+
+
+@dataclass(slots=True)
+class Request:
+    system: str  # the same for every run of an agent in one language, so prompt caches hit
+    messages: Sequence[Message]
+    tools: Sequence[Tool]
+    language: Language
+    now: datetime
+    instructions: str = ""  # the developer's part of `system`
+    answer_only: bool = False  # a limit was reached: calls will be ignored
+
+
+class TextSink(Protocol):
+    """Receives an answer while it is being written."""
+
+    def write(self, text: str) -> None: ...
+
+    def reset(self) -> None:
+        """Withdraw what was written, because the request starts again."""
+
+
+class LanguageModel(Protocol):
+    """The model seam."""
+
+    async def reply(self, request: Request, sink: TextSink | None) -> Reply:
+        """Stream into `sink` if there is one. Raises ModelError once retries are spent."""

@@ -1,0 +1,71 @@
+"""A tool as the driver knows it. `steadyhand.tools` builds these from functions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Protocol
+
+from steadyhand.catalogue import Language
+from steadyhand.core.events import Effect
+from steadyhand.jsondata import JsonObject
+
+
+@dataclass(slots=True, frozen=True)
+class Context:
+    """Handed to a tool that has a parameter of this type. The model never sees it."""
+
+    run_id: str
+    key: str  # the idempotency key: the same for every attempt at one call
+    now: datetime  # when the request was made, in the user's zone
+    language: Language
+    user: str | None = None
+    session: str | None = None
+
+
+class InvalidArguments(Exception):
+    """The call cannot run. The message tells the model what to correct."""
+
+
+class Signature(Protocol):
+    """Turns a model's JSON arguments into a Python call."""
+
+    def normalize(self, arguments: JsonObject, context: Context) -> JsonObject:
+        """Undo what models get wrong losslessly ("3" for 3); leave the rest to `bind`."""
+
+    def bind(self, arguments: JsonObject, context: Context) -> dict[str, Any]:
+        """Validate normalized arguments into keyword arguments; raises InvalidArguments."""
+
+
+@dataclass(slots=True, frozen=True, eq=False, kw_only=True)
+class Tool:
+    name: str
+    description: str
+    parameters: JsonObject = field(repr=False)  # JSON Schema of an object
+    effect: Effect
+    function: Callable[..., Any] = field(repr=False)
+    signature: Signature = field(repr=False)
+    # The options below are explained on `steadyhand.tool`.
+    timeout: float | None = None
+    idempotent: bool = False
+    repeatable: bool = False
+    local: bool = False
+    cache: float | None = None
+    requires: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    preview: Callable[..., Any] | None = field(default=None, repr=False)
+    ask: Callable[..., Any] | None = field(default=None, repr=False)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """A decorated function can still be called directly."""
+        return self.function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> "Tool":
+        """On a method, bind the function and its callbacks to the instance."""
+        if instance is None:
+            return self
+
+        def bound(function: Any) -> Any:
+            return function.__get__(instance, owner) if hasattr(function, "__get__") else function
+
+        return replace(
+            self, function=bound(self.function), preview=bound(self.preview), ask=bound(self.ask)
+        )
