@@ -97,14 +97,21 @@ class ModelReplied(Event):
 
 
 @dataclass(slots=True, kw_only=True)
-class CallAdmitted(Event):
-    """The call names a tool, its arguments are valid, and no guard objects."""
+class CallMatched(Event):
+    """The call names a registered tool."""
 
     call_id: str
     name: str
     effect: Effect
     arguments: JsonObject  # in normal form: exactly what will run
-    allowed_by: str | None = None  # why a write needs no approval; None if it needs one
+
+
+@dataclass(slots=True, kw_only=True)
+class WriteAllowed(Event):
+    """Nobody need be asked: the tool's own rule says so, or a person allowed it for good."""
+
+    call_id: str
+    by: str
 
 
 @dataclass(slots=True, kw_only=True)
@@ -158,7 +165,7 @@ class Hinted(Event):
 
 @dataclass(slots=True, kw_only=True)
 class LimitReached(Event):
-    """No further call runs; the model gets one last request, for an answer."""
+    """The model gets one last request, for an answer."""
 
     reason: str  # "rounds", "calls", "tokens", "time", "loop", ...
     explanation: str

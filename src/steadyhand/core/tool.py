@@ -64,7 +64,9 @@ class Tool:
             return self
 
         def bound(function: Any) -> Any:
-            return function.__get__(instance, owner) if hasattr(function, "__get__") else function
+            # `tool` marks what takes `self`; a plain function kept on a class stays as it is.
+            waits = hasattr(type(function), "bind_instance")
+            return function.bind_instance(instance) if waits else function
 
         return replace(
             self, function=bound(self.function), preview=bound(self.preview), ask=bound(self.ask)

@@ -1,0 +1,201 @@
+"""The facade: every way of running an agent ends in the one driver."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
+from typing import Any, TypedDict, Unpack
+
+from steadyhand import threads
+from steadyhand.catalogue import language_of
+from steadyhand.core.active import ActiveRun, Setup
+from steadyhand.core.clock import now_in
+from steadyhand.core.decisions import Decisions
+from steadyhand.core.driver import drive, look_up
+from steadyhand.core.events import RunStarted
+from steadyhand.core.guard import Guard, Guards
+from steadyhand.core.journal import conversation_of, load
+from steadyhand.core.limits import MAX_PROMPT_CHARACTERS, Limits
+from steadyhand.core.messages import LanguageModel
+from steadyhand.core.state import State, begin
+from steadyhand.core.stream import RunBegan, RunEnded, StreamEvent, Watcher
+from steadyhand.core.tool import Tool
+from steadyhand.core.views import Pending, Run, view
+from steadyhand.errors import DefinitionError, UsageError
+from steadyhand.guards import with_defaults
+from steadyhand.journal import open_journal
+from steadyhand.jsondata import JsonObject, well_formed
+from steadyhand.models import resolve
+from steadyhand.tools import tool
+
+Emit = Callable[[StreamEvent], None]
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword arguments of `Agent.run`."""
+
+    session: str | None  # runs with the same session (and user) are one conversation
+    user: str | None  # whose run it is; users share neither conversations nor caches
+    metadata: JsonObject  # your own data, stored with the run
+
+
+class Agent:
+    """A model, the tools it may call, and where its runs are kept.
+
+    Args:
+        model: A `Model`, a string such as "deepseek:deepseek-chat" or "local", or a list of
+            these to fall back through.
+        tools: Tools, or plain functions, which count as writes.
+        instructions: Added to the system prompt.
+        store: The path of a SQLite file. By default runs are kept in memory.
+        limits: How far one run may go.
+        approve: Decides each waiting write, sync or async. Without it, the run pauses.
+        guards: Added to the default guards; one of the same class replaces a default.
+        timezone: The user's IANA zone; by default this machine's.
+    """
+
+    def __init__(
+        self,
+        model: str | LanguageModel | Sequence[str | LanguageModel] = "local",
+        tools: Iterable[Callable[..., Any]] = (),
+        *,
+        instructions: str | None = None,
+        store: str | os.PathLike[str] | None = None,
+        limits: Limits | None = None,
+        approve: Callable[[Pending], bool | Awaitable[bool]] | None = None,
+        guards: Iterable[Guard] = (),
+        timezone: str | None = None,
+    ) -> None:
+        _expect("tools", tools, isinstance(tools, Iterable), "[tool, ...]")
+        _expect("instructions", instructions, isinstance(instructions, str | None), "str")
+        _expect("limits", limits, isinstance(limits, Limits | None), "Limits(...)")
+        _expect("approve", approve, approve is None or callable(approve), "function(call) -> bool")
+        if timezone is not None:
+            now_in(timezone)
+        self._approve = approve
+        self._timezone = timezone
+        self._setup = Setup(
+            resolve(model),
+            _by_name(tools),
+            Guards(with_defaults(guards)),
+            open_journal(store),
+            limits or Limits(),
+            instructions or "",
+        )
+
+    async def run(self, prompt: str, **options: Unpack[RunOptions]) -> Run:
+        """Answer a request, or go as far as the first write that needs a person."""
+        return await self._start(prompt, options, None)
+
+    def run_sync(self, prompt: str, **options: Unpack[RunOptions]) -> Run:
+        return threads.run_blocking(self._start(prompt, options, None))
+
+    def stream(self, prompt: str, **options: Unpack[RunOptions]) -> AsyncIterator[StreamEvent]:
+        """Like `run`, yielding text, calls and results. The last event has `.run`."""
+        return _observe(lambda emit: self._start(prompt, options, emit))
+
+    async def resume(self, run_id: str, **decisions: Unpack[Decisions]) -> Run:
+        """Go on with a waiting or interrupted run, from any process. Safe to repeat."""
+        return await self._resume(run_id, decisions, None)
+
+    def resume_sync(self, run_id: str, **decisions: Unpack[Decisions]) -> Run:
+        return threads.run_blocking(self._resume(run_id, decisions, None))
+
+    def resume_stream(
+        self, run_id: str, **decisions: Unpack[Decisions]
+    ) -> AsyncIterator[StreamEvent]:
+        return _observe(lambda emit: self._resume(run_id, decisions, emit))
+
+    async def cancel(self, run_id: str) -> Run:
+        """End a waiting or interrupted run without running anything more."""
+        state = await load(self._setup.journal, run_id)
+        await drive(ActiveRun(self._setup, state, None, new=False), cancel=True)
+        return view(state)
+
+    async def get(self, run_id: str) -> Run:
+        """A run as it stands, without going on with it."""
+        return view(await look_up(self._setup.journal, run_id))
+
+    async def _start(self, prompt: str, options: RunOptions, emit: Emit | None) -> Run:
+        _check_names(options, RunOptions)
+        if not isinstance(prompt, str) or not prompt.strip():
+            raise UsageError("run.bad_prompt")
+        if len(prompt) > MAX_PROMPT_CHARACTERS:
+            raise UsageError("run.prompt_too_long", length=len(prompt), limit=MAX_PROMPT_CHARACTERS)
+        session, user = options.get("session"), options.get("user")
+        _expect("session", session, isinstance(session, str | None), "str")
+        _expect("user", user, isinstance(user, str | None), "str")
+        conversation = await conversation_of(self._setup.journal, session, user)
+        now = now_in(self._timezone)
+        start = RunStarted(
+            prompt=conversation.vault.conceal(well_formed(prompt)),
+            now=now.isoformat(timespec="seconds"),
+            zone=str(now.tzinfo),
+            language=language_of(prompt),
+            salt=conversation.vault.salt or os.urandom(8).hex(),
+            session=session,
+            user=user,
+            metadata=options.get("metadata") or {},
+        )
+        state = begin(os.urandom(6).hex(), start, conversation)
+        return await self._drive(state, None, emit, new=True)
+
+    async def _resume(self, run_id: str, decisions: Decisions, emit: Emit | None) -> Run:
+        _check_names(decisions, Decisions)
+        state = await load(self._setup.journal, run_id)
+        return await self._drive(state, decisions, emit, new=False)
+
+    async def _drive(
+        self, state: State, decisions: Decisions | None, emit: Emit | None, *, new: bool
+    ) -> Run:
+        watcher = Watcher(emit, state.conversation.vault) if emit else None
+        if emit:
+            emit(RunBegan(state.id))
+        active = ActiveRun(self._setup, state, watcher, new=new)
+        while True:
+            await drive(active, decisions)
+            run = view(state)
+            # Only a person can know whether an interrupted write happened.
+            if not self._approve or not run.pending or run.pending[0].reason == "outcome_unknown":
+                return run
+            call = run.pending[0]
+            verdict = await threads.call(self._approve, call)
+            if verdict and verdict is not True:  # input() returning "no" must not approve
+                raise UsageError("run.bad_approval", value=repr(verdict))
+            decisions = Decisions(approve=[call.id]) if verdict else Decisions(deny=[call.id])
+            decisions["by"] = "approve function"
+
+
+async def _observe(
+    start: Callable[[Emit], Coroutine[Any, Any, Run]],
+) -> AsyncIterator[StreamEvent]:
+    events: asyncio.Queue[StreamEvent | None] = asyncio.Queue()
+    task = asyncio.create_task(start(events.put_nowait))
+    task.add_done_callback(lambda _: events.put_nowait(None))
+    try:
+        while event := await events.get():
+            yield event
+        yield RunEnded(task.result())
+    finally:
+        if task.cancel():  # the reader left early: return only once the run is let go
+            await asyncio.wait([task])
+
+
+def _by_name(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
+    tools: dict[str, Tool] = {}
+    for each in map(tool, functions):
+        if each.name in tools:
+            raise DefinitionError("run.duplicate_tool", name=each.name)
+        tools[each.name] = each
+    return tools
+
+
+def _expect(name: str, value: object, fits: bool, expected: str) -> None:
+    if not fits:
+        raise UsageError("run.bad_option", name=name, expected=expected, value=f"{value!r:.80}")
+
+
+def _check_names(given: Iterable[str], known: type) -> None:
+    """A misspelt `deny=` or `session=` must not be ignored."""
+    for name in given:
+        names = known.__annotations__
+        _expect("keyword", name, name in names, " | ".join(names))

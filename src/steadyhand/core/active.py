@@ -1,0 +1,86 @@
+"""A run in the driver's hands: its state, and the means to add to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from steadyhand.catalogue import say
+from steadyhand.core.clock import local_time
+from steadyhand.core.events import Event, ValuesMasked
+from steadyhand.core.guard import Guards
+from steadyhand.core.journal import Journal
+from steadyhand.core.limits import Limits
+from steadyhand.core.messages import LanguageModel
+from steadyhand.core.state import Call, State, apply
+from steadyhand.core.stream import Watcher
+from steadyhand.core.tool import Context, Tool
+from steadyhand.jsondata import Json
+
+
+@dataclass(slots=True, frozen=True)
+class Setup:
+    """What an agent brings to each of its runs."""
+
+    model: LanguageModel
+    tools: Mapping[str, Tool]
+    guards: Guards
+    journal: Journal
+    limits: Limits
+    instructions: str
+
+
+class ActiveRun:
+    def __init__(self, setup: Setup, state: State, watcher: Watcher | None, *, new: bool) -> None:
+        self.setup = setup
+        self.state = state
+        self.watcher = watcher
+        self.vault = state.conversation.vault
+        self.now: datetime = local_time(state.start.now, state.start.zone)
+        self.stored = not new
+        self._uncommitted: list[Event] = [state.start] if new else []
+
+    def say(self, key: str, /, **values: object) -> str:
+        """A sentence from the catalogue, in the language of the request."""
+        return say(key, self.state.start.language, **values)
+
+    def offered_tools(self) -> Sequence[Tool]:
+        tools: Sequence[Tool] = list(self.setup.tools.values())
+        for guard in self.setup.guards.offer:
+            tools = guard.offer(tools, self)
+        return tools
+
+    def find_tool(self, name: str) -> Tool | None:
+        """A registered tool, or one that a guard offers. Nothing else can ever run."""
+        return self.setup.tools.get(name) or next(
+            (tool for tool in self.offered_tools() if tool.name == name), None
+        )
+
+    def context(self, call: Call) -> Context:
+        state, start = self.state, self.state.start
+        key = f"{state.id}.{call.number}"
+        return Context(state.id, key, self.now, start.language, start.user, start.session)
+
+    def mask(self, value: Json) -> Json:
+        """`value` as the model and the log may see it."""
+        value = self.vault.conceal(value)
+        for guard in self.setup.guards.mask:
+            value = guard.mask(value, self)
+        return value
+
+    def seconds_left(self) -> float | None:
+        limit = self.setup.limits.seconds
+        return None if limit is None else max(0.0, limit - self.state.seconds)
+
+    def record(self, event: Event) -> None:
+        """Apply an event now; it is stored at the next commit."""
+        if values := self.vault.unrecorded:
+            self.vault.unrecorded = {}
+            self.record(ValuesMasked(values=values, at=self.state.updated_at))
+        apply(self.state, event)
+        self._uncommitted.append(event)
+
+    async def commit(self) -> None:
+        if events := self._uncommitted:
+            self._uncommitted = []
+            await self.setup.journal.append(self.state, events)
+            self.stored = True

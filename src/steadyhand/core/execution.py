@@ -1,0 +1,130 @@
+"""Running calls: through the guards, within a time limit, whatever the tool does."""
+
+import asyncio
+import inspect
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from steadyhand.core.active import ActiveRun
+from steadyhand.core.events import CallFinished, Outcome, WriteStarted
+from steadyhand.core.facts import clip
+from steadyhand.core.guard import Proceed, Result
+from steadyhand.core.results import UnusableResult, to_data
+from steadyhand.core.screening import bind, close, finish, logger, vet
+from steadyhand.core.state import Call
+from steadyhand.core.stream import CallBegan
+from steadyhand.core.tool import InvalidArguments, Tool
+from steadyhand.errors import ToolError, UsageError
+from steadyhand.jsondata import Json, as_text, well_formed
+from steadyhand.threads import in_thread
+
+_ERROR_CHARACTERS = 500
+
+
+def tool_for(run: ActiveRun, call: Call) -> Tool:
+    """The tool of a call that may have been screened by another process."""
+    tool = run.find_tool(call.name)
+    if tool is None or tool.effect != call.effect:
+        raise UsageError("run.tool_missing", name=call.name, effect=call.effect)
+    return tool
+
+
+async def run_reads(run: ActiveRun, calls: list[Call]) -> None:
+    async def read(call: Call) -> None:
+        finish(run, call, await _execute(run, tool_for(run, call), call))
+
+    if len(calls) == 1:
+        return await read(calls[0])
+    tasks = [asyncio.create_task(read(call)) for call in calls]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def run_write(run: ActiveRun, call: Call) -> None:
+    tool = tool_for(run, call)
+    if await vet(run, tool, call) is None:  # much may have changed since it was proposed
+        return
+    run.record(WriteStarted(call_id=call.id, idempotent=tool.idempotent))
+    await run.commit()  # if this fails, the tool does not run
+    event = await _execute(run, tool, call)
+    if event.outcome == "timeout":
+        return  # it may still happen: like a crash, this leaves a start without an end
+    if event.outcome != "ok" and call.in_doubt:
+        event.outcome, event.shown = "unknown", f"{run.say('calls.unknown')} {event.shown}"
+    if call.edited:
+        note = run.say("calls.edited", arguments=as_text(call.arguments))
+        event.shown = f"{event.shown}\n{note}"
+    finish(run, call, event)
+
+
+def close_write(run: ActiveRun, call: Call, outcome: Outcome) -> None:
+    text = run.say(f"calls.{'happened' if outcome == 'ok' else outcome}")
+    if call.decision and call.decision.note:
+        text = f"{text} {run.say('calls.note', note=call.decision.note)}"
+    close(run, call, outcome, text)
+
+
+async def _execute(run: ActiveRun, tool: Tool, call: Call) -> CallFinished:
+    if run.watcher:
+        run.watcher.emit(CallBegan(call))
+    proceed: Proceed = partial(_invoke, run, tool)
+    for guard in reversed(run.setup.guards.run_call):
+        proceed = partial(_through, guard.run_call, run, proceed)
+    began = time.perf_counter()
+    result = await proceed(call)
+    if result.outcome != "ok" and isinstance(result.value, str):
+        # Cut only after masking: half a phone number would not be recognised.
+        result.value = clip(result.value, _ERROR_CHARACTERS)
+        result.text = run.say("calls.failed", name=tool.name, error=result.value)
+    text = as_text(result.value) if result.text is None else result.text
+    return CallFinished(
+        call_id=call.id,
+        outcome=result.outcome,
+        result=result.value,
+        shown="\n".join([text, *result.notes]),
+        seconds=time.perf_counter() - began,
+        cached=result.cached,
+        guards=result.guards,
+    )
+
+
+def _through(hook: Callable[..., Any], run: ActiveRun, proceed: Proceed, call: Call) -> Any:
+    return hook(call, run, proceed)
+
+
+async def _invoke(run: ActiveRun, tool: Tool, call: Call) -> Result:
+    seconds = tool.timeout or run.setup.limits.call_seconds
+    if tool.effect == "read" and (left := run.seconds_left()) is not None:
+        seconds = min(seconds, left)
+    deadline = asyncio.timeout(seconds)
+    try:
+        async with deadline:
+            return Result(await _call(tool.function, bind(run, tool, call, call.arguments)))
+    except UnusableResult as unusable:  # a write has happened all the same, and must not repeat
+        return Result(run.say(unusable.args[0]), "ok" if tool.effect == "write" else "failed")
+    except (ToolError, InvalidArguments) as error:
+        return Result(well_formed(str(error)), "failed")
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        task = asyncio.current_task()
+        if task and task.cancelling():
+            raise asyncio.CancelledError from error
+        if deadline.expired():
+            return Result(run.say("calls.timeout", seconds=seconds), "timeout")
+        logger.exception("Tool %s raised, in run %s", tool.name, run.state.id)
+        return Result(well_formed(f"{type(error).__name__}: {error}"), "failed")
+
+
+async def _call(function: Callable[..., Any], keywords: dict[str, Any]) -> Json:
+    def blocking() -> Any:
+        value = function(**keywords)
+        # Converted on this thread, to which a generator or a database cursor may be bound.
+        return value if inspect.isawaitable(value) else to_data(value)
+
+    is_async = inspect.iscoroutinefunction(function)
+    value = function(**keywords) if is_async else await in_thread(blocking)
+    return to_data(await value) if inspect.isawaitable(value) else value

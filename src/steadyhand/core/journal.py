@@ -1,0 +1,67 @@
+"""The journal seam, and reading a run back through it."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Protocol
+
+from steadyhand.core.events import Event, RunStarted
+from steadyhand.core.state import Conversation, State, apply, fold, replay
+from steadyhand.errors import UsageError
+from steadyhand.jsondata import Json
+
+_POLL_SECONDS = 0.02
+
+
+class Journal(Protocol):
+    """Methods raise StoreError."""
+
+    async def acquire(self, run_id: str) -> bool:
+        """Take the run for ourselves, unless someone alive has it. Death releases it."""
+
+    async def release(self, run_id: str, *, finished: bool) -> None: ...
+
+    async def append(self, state: State, events: Sequence[Event], /) -> None:
+        """Store `state`'s latest events, all or none; fails if their places are taken."""
+
+    async def read(self, run_id: str, start: int = 0) -> list[Event]:
+        """The run's events from position `start` on; none for an unknown run."""
+
+    async def turns(
+        self, session: str, user: str | None, before: str | None = None
+    ) -> list[tuple[str, list[Event]]]:
+        """The runs of a conversation in order, up to the run `before`."""
+
+    async def open_runs(self) -> list[str]:
+        """The runs that wait for a person or have an approved write to finish, oldest first."""
+
+    async def recall(self, key: str) -> Json:
+        """A cache entry, or None if it is missing or has expired."""
+
+    async def remember(self, key: str, value: Json, seconds: float) -> None: ...
+
+
+async def hold(journal: Journal, run_id: str) -> None:
+    """Wait for the run. Its holder lets go at the next pause, and never waits for a person."""
+    while not await journal.acquire(run_id):  # noqa: ASYNC110  (the holder may be another process)
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+async def conversation_of(
+    journal: Journal, session: str | None, user: str | None, before: str | None = None
+) -> Conversation:
+    return Conversation() if session is None else replay(await journal.turns(session, user, before))
+
+
+async def load(journal: Journal, run_id: str) -> State:
+    events = await journal.read(run_id) if isinstance(run_id, str) else []
+    if not events:
+        raise UsageError("run.unknown_run", id=run_id)
+    start = events[0]
+    assert isinstance(start, RunStarted)
+    return fold(run_id, events, await conversation_of(journal, start.session, start.user, run_id))
+
+
+async def catch_up(journal: Journal, state: State) -> None:
+    """Apply what others appended while we did not hold the run."""
+    for event in await journal.read(state.id, state.length):
+        apply(state, event)

@@ -1,0 +1,110 @@
+"""Asking the model, and ending a run with an answer."""
+
+import asyncio
+import os
+import time
+from typing import Literal
+
+from steadyhand.catalogue import say
+from steadyhand.core.active import ActiveRun
+from steadyhand.core.events import Hinted, LimitReached, ModelReplied, Reply, RunFinished
+from steadyhand.core.facts import facts
+from steadyhand.core.guard import Hint, Stop
+from steadyhand.core.messages import Request
+from steadyhand.errors import ModelError
+
+_EMPTY_REPLIES = 3
+_LEAST_SECONDS_FOR_LAST_ANSWER = 5
+
+
+async def ask_model(run: ActiveRun) -> None:
+    state = run.state
+    for guard in () if state.limit else run.setup.guards.before_round:
+        match await guard.before_round(run):
+            case Hint(text):
+                run.record(Hinted(guard=guard.name, text=text))
+            case Stop(reason, explanation):
+                return reach_limit(run, reason, explanation)
+            case Reply() as reply:
+                return _record_reply(run, reply, 0.0)
+
+    seconds = run.seconds_left()
+    if state.limit and run.setup.limits.seconds:
+        seconds = max(run.setup.limits.seconds / 2, _LEAST_SECONDS_FOR_LAST_ANSWER)
+    began = time.perf_counter()
+    try:
+        asking = run.setup.model.reply(_request(run), run.watcher)
+        reply = await (asking if seconds is None else asyncio.wait_for(asking, seconds))
+    except (ModelError, TimeoutError) as error:
+        if run.watcher:
+            run.watcher.reset()
+        if state.limit:
+            return end(run, facts(state))
+        if isinstance(error, ModelError) or seconds is None:
+            raise
+        return reach_limit(run, "time", run.say("limits.time", limit=run.setup.limits.seconds))
+    if state.limit and reply.calls:  # its text only announces calls that will not run
+        reply = Reply(usage=reply.usage)
+    return _record_reply(run, reply, time.perf_counter() - began)
+
+
+def reach_limit(run: ActiveRun, reason: str, explanation: str) -> None:
+    run.record(LimitReached(reason=reason, explanation=explanation))
+    run.record(Hinted(guard="Limits", text=run.say("limits.answer_now", why=explanation)))
+
+
+async def check_answer(run: ActiveRun, reply: Reply) -> None:
+    state = run.state
+    if not reply.text.strip():
+        if state.limit or reply.cut or state.empty_replies >= _EMPTY_REPLIES:
+            return end(run, facts(state), "stopped", "length" if reply.cut else "empty")
+        return run.record(Hinted(guard="Empty", text=run.say("model.empty_reply")))
+    for guard in run.setup.guards.check_answer:
+        if correction := await guard.check_answer(reply.text, run):
+            if state.limit or any(hint.guard == guard.name for hint in state.hints):
+                return end(run, correction.fallback or facts(state), "done", guard.name)
+            if run.watcher:
+                run.watcher.reset()
+            return run.record(Hinted(guard=guard.name, text=correction.text))
+    return end(run, reply.text, "stopped", "length") if reply.cut else end(run, reply.text)
+
+
+def end(
+    run: ActiveRun,
+    text: str,
+    status: Literal["done", "stopped"] = "done",
+    reason: str | None = None,
+) -> None:
+    if limit := run.state.limit:
+        status, reason = "stopped", limit.reason
+    if status == "stopped":
+        why = limit.explanation if limit else run.say(f"limits.{reason}")
+        text = f"{text}\n\n{run.say('limits.stopped', why=why)}"
+    run.record(RunFinished(status=status, text=text, reason=reason))
+    if run.watcher:
+        run.watcher.complete(text)
+
+
+def _request(run: ActiveRun) -> Request:
+    state, instructions = run.state, run.setup.instructions
+    system = say("model.system", state.conversation.language)
+    return Request(
+        f"{system}\n\n{instructions}" if instructions else system,
+        state.conversation.messages,
+        run.offered_tools(),
+        state.language,
+        run.now,
+        instructions,
+        answer_only=state.limit is not None,
+    )
+
+
+def _record_reply(run: ActiveRun, reply: Reply, seconds: float) -> None:
+    taken, seen = run.state.conversation.calls, set()
+    for call in reply.calls:
+        if not call.id or call.id in taken or call.id in seen:
+            call.id = f"call_{os.urandom(8).hex()}"
+        seen.add(call.id)
+    if run.watcher and reply.calls:
+        run.watcher.complete(reply.text)
+    run.record(ModelReplied(reply=reply, seconds=seconds))

@@ -1,0 +1,289 @@
+"""What is known about a run, and `apply`, which adds one event to it. No I/O, no clock."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from steadyhand.catalogue import Language, say
+from steadyhand.core.events import (
+    ApprovalAsked,
+    CallFinished,
+    CallMatched,
+    Decided,
+    Effect,
+    Event,
+    Hinted,
+    LimitReached,
+    ModelReplied,
+    Outcome,
+    Reply,
+    RunFinished,
+    RunStarted,
+    Usage,
+    ValuesMasked,
+    WriteAllowed,
+    WriteStarted,
+)
+from steadyhand.core.messages import (
+    CallResult,
+    Message,
+    ModelMessage,
+    ResultsMessage,
+    UserMessage,
+)
+from steadyhand.core.vault import Vault
+from steadyhand.jsondata import Json, JsonObject
+
+_RAN: frozenset[Outcome] = frozenset({"ok", "failed", "timeout", "unknown"})
+
+
+@dataclass(slots=True, repr=False)
+class Call:
+    """One call of the model, from proposal to result. Personal data in it is masked."""
+
+    id: str
+    name: str
+    arguments: JsonObject
+    result: Json = None
+    outcome: Outcome | None = None  # None until it has finished
+    effect: Effect | None = None  # None if it names no tool
+    number: int = 0  # its place in the run, from 1
+    round: int = 0
+    fault: str | None = None
+    shown: str = ""  # what the model was told
+    seconds: float = 0.0
+    cached: bool = False
+    approved_by: str | None = None
+    question: ApprovalAsked | None = None  # open, waiting for a person
+    decision: Decided | None = None  # the latest
+    preview: str | None = None
+    edited: bool = False
+    attempt: WriteStarted | None = None  # began, with no recorded end
+    attempts: int = 0  # since the latest approval
+    in_doubt: bool = False  # an attempt was interrupted, so it may have happened
+
+    @property
+    def ran(self) -> bool:
+        return self.outcome in _RAN
+
+    def __repr__(self) -> str:
+        names = ("id", "name", "arguments", "result", "outcome")
+        return f"Call({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+
+@dataclass(slots=True)
+class Conversation:
+    """What one turn hands to the next."""
+
+    messages: list[Message] = field(default_factory=list)
+    calls: dict[str, Call] = field(default_factory=dict)
+    vault: Vault = field(default_factory=Vault)
+    allowed: dict[str, str] = field(default_factory=dict)  # tool -> who allowed it for good
+    language: Language | None = None  # of the first turn
+
+
+@dataclass(slots=True)
+class State:
+    id: str
+    start: RunStarted
+    conversation: Conversation
+    length: int = 1  # events applied
+    calls: list[Call] = field(default_factory=list)
+    batch: list[Call] = field(default_factory=list)  # the last reply's, until all have finished
+    answer: Reply | None = None  # a reply without calls, not yet checked
+    questions: dict[str, Call] = field(default_factory=dict)  # every approval id so far
+    hints: list[Hinted] = field(default_factory=list)
+    rounds: int = 0
+    empty_replies: int = 0  # in a row
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
+    updated_at: float = 0.0
+    limit: LimitReached | None = None
+    end: RunFinished | None = None
+
+    @property
+    def language(self) -> Language:
+        return self.start.language
+
+    @property
+    def status(self) -> str:
+        if self.end:
+            return self.end.status
+        return "waiting" if any(call.question for call in self.batch) else "running"
+
+    @property
+    def open(self) -> bool:
+        """Whether a write waits for a person, or was decided and has yet to be dealt with."""
+        return any(call.effect == "write" and call.outcome is None for call in self.batch)
+
+
+def begin(run_id: str, start: RunStarted, conversation: Conversation) -> State:
+    conversation.vault.salt = start.salt
+    conversation.language = conversation.language or start.language
+    now = datetime.fromisoformat(start.now)
+    # The date rides on the turn, not on the system prompt, so everything before it stays cached.
+    note = say(
+        "model.now",
+        start.language,
+        date=start.now[:10],
+        weekday=say("model.weekdays", start.language).split()[now.weekday()],
+        time=start.now[11:16],
+        zone=start.zone,
+        offset=start.now[19:],
+    )
+    conversation.messages.append(UserMessage(start.prompt, note))
+    return State(run_id, start, conversation, updated_at=start.at)
+
+
+def fold(run_id: str, events: Iterable[Event], conversation: Conversation) -> State:
+    start, *rest = events
+    assert isinstance(start, RunStarted)
+    state = begin(run_id, start, conversation)
+    for event in rest:
+        apply(state, event)
+    return state
+
+
+def replay(turns: Iterable[tuple[str, list[Event]]]) -> Conversation:
+    """The conversation that these runs leave behind, whether or not they finished."""
+    conversation = Conversation()
+    for run_id, events in turns:
+        state = fold(run_id, events, conversation)
+        if state.batch:
+            _close_batch(state)
+        if not isinstance(conversation.messages[-1], ModelMessage):
+            conversation.messages.append(
+                ModelMessage(Reply(say("model.unanswered", state.language)))
+            )
+    return conversation
+
+
+def apply(state: State, event: Event) -> State:
+    """Changes `state` in place: a copy would make each round cost more than the last."""
+    calls = state.conversation.calls
+    match event:
+        case ModelReplied():
+            _model_replied(state, event)
+        case CallMatched():
+            call = calls[event.call_id]
+            call.name, call.effect, call.arguments = event.name, event.effect, event.arguments
+        case WriteAllowed():
+            calls[event.call_id].approved_by = event.by
+        case CallFinished():
+            _call_finished(state, calls[event.call_id], event)
+        case ApprovalAsked():
+            call = state.questions[event.id] = calls[event.call_id]
+            call.question, call.decision, call.attempt = event, None, None
+            call.preview, call.in_doubt = event.preview, event.reason == "outcome_unknown"
+            state.conversation.vault.watch(event.preview)
+        case Decided():
+            _decided(state, state.questions[event.id], event)
+        case WriteStarted():
+            call = calls[event.call_id]
+            call.in_doubt = call.in_doubt or call.attempt is not None
+            call.attempt = event
+            call.attempts += 1
+        case ValuesMasked():
+            state.conversation.vault.values.update(event.values)
+        case Hinted():
+            _hinted(state, event)
+        case LimitReached():
+            state.limit = event
+        case RunFinished():
+            _run_finished(state, event)
+    state.length += 1
+    state.updated_at = event.at
+    return state
+
+
+def _spend(state: State, event: ModelReplied | CallFinished) -> None:
+    # Calls overlap, so only the time since the previous event is new.
+    state.seconds += max(0.0, min(event.seconds, event.at - state.updated_at))
+
+
+def _model_replied(state: State, event: ModelReplied) -> None:
+    reply, conversation = event.reply, state.conversation
+    _spend(state, event)
+    state.rounds += 1
+    state.usage += reply.usage
+    if reply.calls or reply.text.strip():
+        state.empty_replies = 0
+        conversation.messages.append(ModelMessage(reply))
+        conversation.vault.watch(reply.text)
+    else:
+        state.empty_replies += 1
+    state.answer = None if reply.calls else reply
+    for proposed in reply.calls:
+        call = conversation.calls[proposed.id] = Call(
+            proposed.id,
+            proposed.name,
+            proposed.arguments,
+            number=len(state.calls) + 1,
+            round=state.rounds,
+            fault=proposed.fault,
+        )
+        state.calls.append(call)
+        state.batch.append(call)
+        conversation.vault.watch(call.arguments)
+
+
+def _decided(state: State, call: Call, event: Decided) -> None:
+    call.question, call.decision = None, event
+    if event.verdict != "approved":
+        return
+    call.approved_by, call.attempts = event.by, 0
+    if event.arguments is not None:
+        call.arguments, call.edited = event.arguments, True
+        state.conversation.vault.watch(event.arguments)
+    if event.always:
+        state.conversation.allowed[call.name] = event.by
+
+
+def _call_finished(state: State, call: Call, event: CallFinished) -> None:
+    _spend(state, event)
+    call.outcome, call.result, call.shown = event.outcome, event.result, event.shown
+    call.seconds, call.cached = event.seconds, event.cached
+    call.question = call.attempt = None
+    if all(each.outcome for each in state.batch):
+        _close_batch(state)
+
+
+def _close_batch(state: State) -> None:
+    def result(call: Call) -> CallResult:
+        if call.outcome:
+            return CallResult(call.id, call.name, call.outcome, call.shown, call.result)
+        # A later turn began while this one was still open.
+        if call.attempt or call.in_doubt:
+            return CallResult(call.id, call.name, "unknown", say("calls.unknown", state.language))
+        return CallResult(call.id, call.name, "skipped", say("calls.still_waits", state.language))
+
+    state.conversation.messages.append(ResultsMessage([result(call) for call in state.batch]))
+    state.batch = []
+
+
+def _hinted(state: State, event: Hinted) -> None:
+    state.hints.append(event)
+    state.answer = None
+    messages = state.conversation.messages
+    match messages[-1]:
+        case ResultsMessage(results=[*others, last]):
+            # Some providers reject a user message straight after a tool's.
+            text = f"{last.text}\n\n{event.text}"
+            hinted = CallResult(last.call_id, last.name, last.outcome, text, last.value)
+            messages[-1] = ResultsMessage([*others, hinted])
+        case UserMessage(text=text, note=note):
+            messages[-1] = UserMessage(text, f"{note}\n\n{event.text}")
+        case _:
+            messages.append(UserMessage("", event.text))
+
+
+def _run_finished(state: State, event: RunFinished) -> None:
+    state.end, state.answer = event, None
+    state.conversation.vault.watch(event.text)
+    # Later turns must see the answer that the user saw, not one that a guard threw out.
+    messages = state.conversation.messages
+    last = messages[-1]
+    if not isinstance(last, ModelMessage):
+        messages.append(ModelMessage(Reply(event.text)))
+    elif last.reply.text != event.text:
+        messages[-1] = ModelMessage(Reply(event.text))

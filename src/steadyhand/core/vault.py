@@ -1,0 +1,89 @@
+"""The placeholders of one conversation, and the real values behind them."""
+
+import re
+from hashlib import blake2s
+
+from steadyhand.jsondata import Json, as_text, map_strings
+
+_NAME = "[A-Z]{2,12}_[0-9a-f]{6}"
+# Models sometimes drop the brackets.
+_MENTION = re.compile(rf"\[({_NAME})\]|({_NAME})(?![0-9a-f])")
+_UNFINISHED = re.compile(r"\[?(?:[A-Z]{1,12}(?:_[0-9a-f]{0,6})?)?\Z")
+_LONGEST = 20
+
+
+class Vault:
+    """Placeholders are keyed hashes, not counters, so concurrent turns agree on them."""
+
+    def __init__(self, salt: str = "") -> None:
+        self.salt = salt
+        self.values: dict[str, str] = {}
+        self.unrecorded: dict[str, str] = {}
+        self._restored: dict[str, str] = {}  # lower-cased real value -> placeholder
+        self._restored_pattern: re.Pattern[str] | None = None
+
+    def placeholder(self, kind: str, value: str) -> str:
+        """What stands for `value` throughout the conversation, such as [PHONE_3fa9c1]."""
+        seed = f"{self.salt}{value}".encode()
+        while True:
+            placeholder = f"[{kind}_{blake2s(seed, digest_size=3).hexdigest()}]"
+            known = self.values.get(placeholder)
+            if known is None:
+                self.values[placeholder] = self.unrecorded[placeholder] = value
+            elif known != value:
+                seed += b"+"
+                continue
+            return placeholder
+
+    def mentioned(self, value: Json) -> list[str]:
+        """The placeholders of this conversation that occur in `value`."""
+        if not self.values:
+            return []
+        found = (f"[{match[1] or match[2]}]" for match in _MENTION.finditer(as_text(value)))
+        return [placeholder for placeholder in found if placeholder in self.values]
+
+    def invented(self, value: Json) -> list[str]:
+        """What looks like one of our placeholders in `value`, but stands for nothing."""
+        if not self.values:
+            return []
+        found = (match[0] for match in _MENTION.finditer(as_text(value)) if match[1])
+        return [placeholder for placeholder in found if placeholder not in self.values]
+
+    def reveal(self, value: Json) -> Json:
+        """Put the real values back, for a person or for a tool that may have them."""
+        if not self.values:
+            return value
+        return map_strings(value, lambda text: _MENTION.sub(self._real, text))
+
+    def watch(self, value: Json) -> None:
+        """Note that the placeholders in `value` get revealed, so that `conceal` knows them."""
+        for placeholder in self.mentioned(value):
+            if (real := self.values[placeholder].lower()) not in self._restored:
+                self._restored[real] = placeholder
+                self._restored_pattern = None
+
+    def conceal(self, value: Json) -> Json:
+        """Mask again any real value that was revealed, wherever it comes back."""
+        if not self._restored:
+            return value
+        if self._restored_pattern is None:
+            longest_first = sorted(self._restored, key=len, reverse=True)
+            self._restored_pattern = re.compile("|".join(map(re.escape, longest_first)), re.I)
+        return self._conceal(value, self._restored_pattern)
+
+    def split_unfinished(self, text: str) -> tuple[str, str]:
+        """Split streamed text before an ending that may grow into a placeholder."""
+        match = _UNFINISHED.search(text, max(0, len(text) - _LONGEST)) if self.values else None
+        return (text[: match.start()], match[0]) if match else (text, "")
+
+    def _real(self, match: re.Match[str]) -> str:
+        return self.values.get(f"[{match[1] or match[2]}]", match[0])
+
+    def _conceal(self, value: Json, pattern: re.Pattern[str]) -> Json:
+        if isinstance(value, str):
+            return pattern.sub(lambda match: self._restored.get(match[0].lower(), match[0]), value)
+        if isinstance(value, list):
+            return [self._conceal(item, pattern) for item in value]
+        if isinstance(value, dict):
+            return {self._conceal(k, pattern): self._conceal(v, pattern) for k, v in value.items()}
+        return self._restored.get(str(value), value) if type(value) is int else value

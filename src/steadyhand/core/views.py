@@ -1,0 +1,85 @@
+"""A run as its caller sees it. Real values are restored here, except in `calls`."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from steadyhand.catalogue import say
+from steadyhand.core.events import Reason, Usage
+from steadyhand.core.state import Call, State
+from steadyhand.jsondata import JsonObject, dumps
+
+
+@dataclass(slots=True, frozen=True)
+class Pending:
+    """A write that waits for a person."""
+
+    id: str
+    name: str
+    arguments: JsonObject  # exactly what the tool will get
+    reason: Reason
+    run_id: str
+    preview: str | None = None
+    expires_at: float | None = None
+
+    def __str__(self) -> str:
+        call = format_call(self.name, self.arguments)
+        return f"{self.preview} · {call}" if self.preview else call
+
+
+@dataclass(slots=True, frozen=True)
+class Run:
+    id: str
+    status: str  # "done", "waiting" or "stopped"; "running" if looked up on its way
+    text: str
+    calls: list[Call]  # those that really ran
+    pending: list[Pending]
+    usage: Usage
+    reason: str | None = None  # why it stopped, or which guard replaced the answer
+    session: str | None = None
+    user: str | None = None
+    metadata: JsonObject = field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def view(state: State) -> Run:
+    reveal, start = state.conversation.vault.reveal, state.start
+    pending = [
+        Pending(
+            asked.id,
+            call.name,
+            reveal(deepcopy(call.arguments)),  # changing the view must not change what runs
+            asked.reason,
+            state.id,
+            reveal(asked.preview),
+            asked.expires_at,
+        )
+        for call in state.batch
+        if (asked := call.question)
+    ]
+    return Run(
+        state.id,
+        state.status,
+        reveal(state.end.text) if state.end else _unfinished_text(state, pending),
+        [call for call in state.calls if call.ran],
+        pending,
+        state.usage,
+        state.end.reason if state.end else None,
+        start.session,
+        start.user,
+        start.metadata,
+    )
+
+
+def format_call(name: str, arguments: JsonObject) -> str:
+    listed = ", ".join(f"{key}={dumps(value).decode()}" for key, value in arguments.items())
+    return f"{name}({listed})"
+
+
+def _unfinished_text(state: State, pending: list[Pending]) -> str:
+    language = state.language
+    if not pending:
+        return say("run.unfinished", language, id=state.id)
+    lines = [say(f"run.waits_{each.reason}", language, id=each.id, call=each) for each in pending]
+    return "\n".join([*lines, say("run.how_to_go_on", language, run=state.id, id=pending[0].id)])

@@ -1,0 +1,162 @@
+"""Looking into a store without a model: what waits, what ran, and how it went."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypedDict, Unpack
+
+import sqlalchemy as sa
+
+from steadyhand.core.driver import look_up
+from steadyhand.core.events import Effect, Outcome
+from steadyhand.core.journal import load
+from steadyhand.core.timeline import Entry, timeline
+from steadyhand.core.views import Run, view
+from steadyhand.journal.sql import SqlJournal
+from steadyhand.journal.tables import cache, calls, events, runs
+from steadyhand.jsondata import JsonObject, loads
+from steadyhand.threads import run_blocking
+
+_PRUNE_BATCH = 200  # runs per transaction, so that live runs never wait long
+
+
+class Filters(TypedDict, total=False):
+    run: str | None
+    tool: str | None
+    outcome: str | None
+    user: str | None
+    since: datetime | None
+    until: datetime | None
+
+
+@dataclass(slots=True, frozen=True)
+class LoggedCall:
+    run_id: str
+    id: str
+    at: datetime
+    user: str | None
+    name: str
+    arguments: JsonObject
+    effect: Effect | None
+    outcome: Outcome
+    seconds: float
+    cached: bool
+    approved_by: str | None
+    summary: str
+
+
+@dataclass(slots=True)
+class ToolStatistics:
+    name: str
+    calls: int
+    outcomes: dict[str, int]
+    cached: int
+    mean_seconds: float  # of the calls that ran
+    max_seconds: float
+
+
+class Log:
+    """The record of a store. Its methods block; personal data is masked except in a `Run`."""
+
+    def __init__(self, store: str | os.PathLike[str]) -> None:
+        self._journal = SqlJournal(store)
+        self._database = self._journal.database
+
+    def run(self, run_id: str) -> Run:
+        return view(run_blocking(look_up(self._journal, run_id)))
+
+    def open_runs(self) -> Iterator[Run]:
+        """Runs with a write that waits, or that was approved and has no result; newest first."""
+        return map(self.run, reversed(run_blocking(self._journal.open_runs())))
+
+    def timeline(self, run_id: str) -> list[Entry]:
+        state = run_blocking(load(self._journal, run_id))
+        return timeline(state, run_blocking(self._journal.read(run_id))[: state.length])
+
+    def calls(self, *, last: int | None = None, **filters: Unpack[Filters]) -> Iterator[LoggedCall]:
+        """Finished calls, oldest first; with `last`, only that many of the newest."""
+        query = sa.select(calls).where(*_conditions(filters))
+        if last is None:
+            query = query.order_by(calls.c.at, calls.c.number)
+        else:
+            # Chosen from an index first, so that only the rows wanted are read.
+            newest = query.with_only_columns(calls.c.number).order_by(calls.c.at.desc()).limit(last)
+            chosen = calls.c.number.in_(newest.correlate(None))
+            query = sa.select(calls).where(chosen).order_by(calls.c.at, calls.c.number)
+        with self._database.reading() as connection:
+            yield from map(_logged_call, connection.execution_options(yield_per=500).execute(query))
+
+    def statistics(self, **filters: Unpack[Filters]) -> list[ToolStatistics]:
+        query = (
+            sa.select(
+                calls.c.name,
+                calls.c.outcome,
+                sa.func.count(),
+                sa.func.sum(sa.cast(calls.c.cached, sa.Integer)),
+                sa.func.sum(calls.c.seconds),
+                sa.func.max(calls.c.seconds),
+            )
+            .where(*_conditions(filters))
+            .group_by(calls.c.name, calls.c.outcome)
+        )
+        with self._database.reading() as connection:
+            groups: dict[str, list[Any]] = {}
+            for row in connection.execute(query):
+                groups.setdefault(row.name, []).append(row)
+        return sorted(map(_statistics, groups.values()), key=lambda tool: -tool.calls)
+
+    def prune(self, before: datetime) -> int:
+        """Delete the runs last changed before then, and return their number.
+
+        An open run stays. So does all of a conversation that is open or has gone on since: its
+        later turns need the earlier ones' placeholders.
+        """
+        later = runs.alias()
+        in_use = sa.exists().where(
+            later.c.session == runs.c.session,
+            later.c.user_name.is_not_distinct_from(runs.c.user_name),
+            later.c.open | (later.c.updated_at >= before.timestamp()),
+        )
+        prunable = sa.select(runs.c.id).where(
+            ~runs.c.open, runs.c.updated_at < before.timestamp(), ~in_use
+        )
+        with self._database.reading() as connection:
+            candidates = connection.scalars(prunable).all()
+        pruned = 0
+        for start in range(0, len(candidates), _PRUNE_BATCH):
+            batch = candidates[start : start + _PRUNE_BATCH]
+            with self._database.writing() as connection:
+                ids = connection.scalars(prunable.where(runs.c.id.in_(batch))).all()
+                connection.execute(events.delete().where(events.c.run_id.in_(ids)))
+                connection.execute(calls.delete().where(calls.c.run_id.in_(ids)))
+                connection.execute(runs.delete().where(runs.c.id.in_(ids)))
+                connection.execute(cache.delete())
+            for run_id in ids:
+                self._journal.remove_lock_file(run_id)
+            pruned += len(ids)
+        return pruned
+
+
+def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    columns = {"run": "run_id", "tool": "name", "outcome": "outcome", "user": "user_name"}
+    for name, value in filters.items():
+        if isinstance(value, datetime):
+            at = value.timestamp()
+            yield calls.c.at >= at if name == "since" else calls.c.at < at
+        elif value is not None:
+            yield calls.c[columns[name]] == value
+
+
+def _logged_call(row: Any) -> LoggedCall:
+    _, run_id, call_id, at, user, name, arguments, *rest = row
+    when = datetime.fromtimestamp(at).astimezone()
+    return LoggedCall(run_id, call_id, when, user, name, loads(arguments), *rest)
+
+
+def _statistics(rows: list[Any]) -> ToolStatistics:
+    names, outcomes, counts, cached, seconds, longest = zip(*rows, strict=True)
+    ran = sum(count for count, spent in zip(counts, seconds, strict=True) if spent)
+    by_outcome = dict(zip(outcomes, counts, strict=True))
+    mean = sum(seconds) / ran if ran else 0.0
+    return ToolStatistics(names[0], sum(counts), by_outcome, sum(cached), mean, max(longest))
