@@ -59,7 +59,9 @@ def _default() -> ModelFile:
         except hub.Unavailable as error:
             refusals.append(str(error.values["reason"]))
         else:
-            remark = say("embedded.first_refused", first=first, reason=refusals[0]) if refusals else ""
+            remark = (
+                say("embedded.first_refused", first=first, reason=refusals[0]) if refusals else ""
+            )
             return ModelFile(name, path, remark)
     raise ModelError("embedded.unavailable", name=", ".join(DEFAULTS), reason=refusals[-1])
 
