@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from steadyhand.agent import Agent as Agent
     from steadyhand.core.active import ActiveRun as ActiveRun
     from steadyhand.core.decisions import Decisions as Decisions
+    from steadyhand.core.events import Outcome as Outcome
     from steadyhand.core.events import Usage as Usage
     from steadyhand.core.guard import Correction as Correction
     from steadyhand.core.guard import Guard as Guard
@@ -32,13 +33,14 @@ if TYPE_CHECKING:
     from steadyhand.journal.log import Log as Log
     from steadyhand.models import Model as Model
     from steadyhand.tools import tool as tool
+    from steadyhand.tools.toolkit import Toolkit as Toolkit
 
 # Each name is imported on first use, so that `import steadyhand` and `--help` load nothing heavy.
 _NAMES = {
     "agent": "Agent",
     "core.active": "ActiveRun",
     "core.decisions": "Decisions",
-    "core.events": "Usage",
+    "core.events": "Outcome Usage",
     "core.guard": "Correction Guard Hint Refusal Result Stop",
     "core.limits": "Limits",
     "core.state": "Call",
@@ -50,6 +52,7 @@ _NAMES = {
     "journal.log": "Log",
     "models": "Model",
     "tools": "tool",
+    "tools.toolkit": "Toolkit",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

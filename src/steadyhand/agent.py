@@ -26,6 +26,7 @@ from steadyhand.journal import open_journal
 from steadyhand.jsondata import JsonObject, well_formed
 from steadyhand.models import resolve
 from steadyhand.tools import tool
+from steadyhand.tools.toolkit import Toolkit
 
 Emit = Callable[[StreamEvent], None]
 
@@ -44,7 +45,7 @@ class Agent:
     Args:
         model: A `Model`, a string such as "deepseek:deepseek-chat" or "local", or a list of
             these to fall back through.
-        tools: Tools, or plain functions, which count as writes.
+        tools: Tools, toolkits, or plain functions, which count as writes.
         instructions: Added to the system prompt.
         store: The path of a SQLite file. By default runs are kept in memory.
         limits: How far one run may go.
@@ -56,7 +57,7 @@ class Agent:
     def __init__(
         self,
         model: str | LanguageModel | Sequence[str | LanguageModel] = "local",
-        tools: Iterable[Callable[..., Any]] = (),
+        tools: Iterable[Callable[..., Any] | Toolkit] = (),
         *,
         instructions: str | None = None,
         store: str | os.PathLike[str] | None = None,
@@ -180,12 +181,13 @@ async def _observe(
             await asyncio.wait([task])
 
 
-def _by_name(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
+def _by_name(given: Iterable[Callable[..., Any] | Toolkit]) -> dict[str, Tool]:
     tools: dict[str, Tool] = {}
-    for each in map(tool, functions):
-        if each.name in tools:
-            raise DefinitionError("run.duplicate_tool", name=each.name)
-        tools[each.name] = each
+    for entry in given:
+        for each in entry if isinstance(entry, Toolkit) else [tool(entry)]:
+            if each.name in tools:
+                raise DefinitionError("run.duplicate_tool", name=each.name)
+            tools[each.name] = each
     return tools
 
 

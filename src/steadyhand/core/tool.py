@@ -44,6 +44,7 @@ class Tool:
     effect: Effect
     function: Callable[..., Any] = field(repr=False)
     signature: Signature = field(repr=False)
+    toolkit: str | None = None
     # The options below are explained on `steadyhand.tool`.
     timeout: float | None = None
     idempotent: bool = False

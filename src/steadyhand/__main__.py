@@ -1,0 +1,3 @@
+from steadyhand.cli import main
+
+main()

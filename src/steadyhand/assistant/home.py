@@ -1,0 +1,54 @@
+"""The folder that holds the assistant's data."""
+
+import datetime
+import getpass
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from steadyhand import StoreError
+
+
+@dataclass(frozen=True)
+class Home:
+    demo: bool = False
+
+    @property
+    def folder(self) -> Path:
+        if named := os.environ.get("STEADYHAND_HOME"):
+            folder = Path(named).expanduser()
+        else:
+            from platformdirs import user_data_path
+
+            folder = user_data_path("steadyhand", appauthor=False)
+        return folder / "demo" if self.demo else folder
+
+    @property
+    def runs(self) -> Path:
+        return self.file("runs.db")
+
+    @property
+    def data(self) -> Path:
+        """The toolkits' store. The demo gets a new one each day, so that its dates fit."""
+        if not self.demo:
+            return self.file("data.db")
+        from steadyhand.assistant.demo import fill
+
+        today = datetime.date.today()
+        return fill(self.file(f"data-{today}.db"), today)
+
+    def file(self, name: str) -> Path:
+        try:
+            for folder in (Home().folder, self.folder):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError("cli.bad_home", path=self.folder, why=error) from error
+        return self.folder / name
+
+
+def person() -> str | None:
+    """Who is at this machine, for the record of approvals."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return None

@@ -1,0 +1,64 @@
+"""The `steadyhand` command."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from steadyhand import SteadyhandError
+from steadyhand.catalogue import say
+from steadyhand.cli.output import complain
+
+# Command -> its module, imported only when it runs, so that each command starts quickly.
+_COMMANDS = {
+    "chat": "conversation",
+    "ask": "conversation",
+    "pending": "approvals",
+    "approve": "approvals",
+    "deny": "approvals",
+    "resume": "approvals",
+    "log": "log",
+    "todos": "todos",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"steadyhand.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        command.help = say(f"commands.{cmd_name}")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section(say("commands.heading")):
+            summaries = [(name, say(f"commands.{name}").split("\n")[0]) for name in _COMMANDS]
+            formatter.write_dl(summaries)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No command means `chat`, and options may stand before the command."""
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            at = next((n for n, word in enumerate(args) if word in _COMMANDS), None)
+            args = ["chat", *args] if at is None else [*args[at:], *args[:at]]
+        return super().parse_args(ctx, args)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese
+    group = _Commands(
+        "steadyhand",
+        help=say("commands.steadyhand"),
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    click.version_option(package_name="steadyhand")(group)
+    try:
+        group(prog_name="steadyhand")
+    except SteadyhandError as error:
+        complain(error)
+        sys.exit(1)

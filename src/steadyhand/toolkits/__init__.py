@@ -1,0 +1,1 @@
+"""Ready tools. Each toolkit can be given to any `Agent`."""

@@ -1,0 +1,16 @@
+"""A group of tools that belong together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from steadyhand.core.tool import Tool
+
+
+class Toolkit:
+    """Subclass it and mark methods with `@tool`; pass an instance among an agent's tools."""
+
+    def __iter__(self) -> Iterator[Tool]:
+        members = {k: v for kind in reversed(type(self).__mro__) for k, v in vars(kind).items()}
+        for name, member in members.items():
+            if isinstance(member, Tool):
+                yield replace(getattr(self, name), toolkit=type(self).__name__)
