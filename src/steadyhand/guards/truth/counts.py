@@ -1,0 +1,209 @@
+"""A count that contradicts the result."""
+
+from itertools import combinations, islice
+
+from steadyhand.core.facts import clip
+from steadyhand.guards.truth.evidence import Evidence, Rows, values
+from steadyhand.guards.truth.reading import (
+    NUMBER,
+    NUMBER_WORDS,
+    TOKEN,
+    Pattern,
+    mentions,
+    number,
+    numbers,
+    phrases,
+    sentences,
+    words,
+)
+from steadyhand.guards.truth.tallies import (
+    AMONG,
+    FRAME,
+    MEASURE,
+    WORDS,
+    Tally,
+    qualifiers,
+    residue,
+    tallies,
+    without_things,
+)
+from steadyhand.guards.truth.vocabulary import DAYS, NARROWING, STATES, UNREAL
+from steadyhand.jsondata import as_text
+
+CUES = NUMBER_WORDS | {*"0123456789没无未空", *words("any anything nothing none empty clear")}
+_MOST_TALLIES = 60
+_MOST_LISTS = 12
+_SHORT_LIST = 20
+
+# The counts that a clause may state. A range stands for a subset that cannot be verified.
+Fair = set[int] | range
+
+_FURTHER = phrases("also another plus other others as_well additionally 还有(?!什么|其他) 另 此外")
+_ROUGH = phrases("around roughly nearly almost approximately up_to 约 近 左右 大概 不到")
+_SAMPLE = phrases("here 以下 下面 如下")
+_OF_WHOLE = Pattern(rf"# +(?:out )?of (?:your |the )?({NUMBER})")
+_PART_OF = Pattern(rf"(?:{NUMBER}|none) ?(?:out )?of (?:your |the )?$")
+_NO_COUNT = Pattern(r"\d{1,2} ?(?:[ap]m|点)|[这那哪每]一|一[下共些起]")
+_QUANTITY = phrases("count total quantity qty stock size number num")
+_TO_DO = Pattern("什么事|做什么")
+_KIND_ASKED = Pattern(
+    r"(?:how many|which|any|my) ([a-z-]+) (?!does\b|has\b|was\b)[a-z]{3,}s\b"
+    r"|(?:how many|which)[a-z ]{1,30}? (?:are|is|were) ([a-z ]{1,40})"
+    rf"|(?:几|多少|哪些){MEASURE}?是?([\u4e00-\u9fff]{{1,8}})的"
+)
+
+
+def wrong_count(evidence: Evidence) -> str | None:
+    if not evidence.reads:
+        return None
+    stated = list(islice(tallies(evidence.spoken), _MOST_TALLIES))
+    changed = max((c.number for c in evidence.calls if c.effect == "write" and c.ran), default=0)
+    for tally in stated:
+        lists = evidence.lists[-_MOST_LISTS:]
+        about = {rows: rest for rows in lists if (rest := qualifiers(tally, rows, evidence.prompt))}
+        if not about or any(rows.call.number < changed for rows in about):
+            continue
+        fair = [_fair_counts(tally, rest, rows, stated, evidence) for rows, rest in about.items()]
+        if any(tally.count in counts for counts in fair) or _adds_up(tally.count, fair):
+            continue
+        if _stands_elsewhere(tally, list(about), evidence):
+            continue
+        rows, counts = list(about)[-1], fair[-1]
+        facts = {"claim": clip(tally.clause, 120), "tool": rows.call.name, "total": rows.total}
+        if isinstance(counts, set) and rows.total not in counts:
+            return evidence.run.say("truth.subset", count=min(counts), **facts)
+        return evidence.run.say("truth.count", **facts)
+    return None
+
+
+def _fair_counts(
+    tally: Tally, rest: str, rows: Rows, stated: list[Tally], evidence: Evidence
+) -> Fair:
+    any_part = range(rows.total + 1)
+    if _PART_OF.within(tally.before):
+        return any_part
+    if whole := _OF_WHOLE.re.search(rest):  # "2 of 3 are done"
+        if number(whole[1]) != rows.total or not STATES.any.within(rest):
+            return any_part
+        rest = _OF_WHOLE.without(rest)
+    if whole_first := rows.total in numbers(tally.lead):
+        rest = AMONG.without(rest)
+    if tally.count == rows.total and not STATES.any.within(rest):
+        return {rows.total}  # the usual case, settled without looking at a row
+    subsets, unread = _subsets(rest, rows)
+    unread = _less_arguments(DAYS.without(unread), rows, evidence)
+    if residue(unread):
+        # A part cannot exceed the whole, but "about 50" or another noun's count can.
+        loose = NARROWING.within(unread) or _ROUGH.within(unread) or not FRAME.within(tally.before)
+        return range(tally.count + 1) if loose else any_part
+    days = DAYS.re.findall(f"{evidence.said.partition(tally.clause)[0][-200:]} {tally.clause}")
+    covered = rows.call.arguments and all(day in evidence.prompt for day in days)
+    if days and not covered and (rows.spans_days or (not tally.count and len(set(days)) > 1)):
+        return any_part
+    scope = _less_arguments(DAYS.without(without_things(tally.scope, rows)), rows, evidence)
+    lead = _less_arguments(tally.lead, rows, evidence)
+    if not whole_first and (residue(scope) or NARROWING.within(lead)):
+        return any_part
+    asked, led = _asked_of(rows, evidence), _subsets(tally.lead, rows)[0]
+    if subsets:
+        if not subsets[0] or any(part != subsets[0] for part in [*subsets, *asked, *led]):
+            return any_part
+        return subsets[0] | ({rows.total} if "to do" in rest or "要做" in rest else set())
+    if len(asked) > 1 or led or not all(asked) or _is_part(tally, rows, stated, evidence):
+        return any_part
+    return {rows.total}.union(*asked)
+
+
+def _subsets(text: str, rows: Rows) -> tuple[list[set[int]], str]:
+    """The fair counts of each subset that `text` names (none if it cannot be verified), and
+    the text without those names."""
+    flags = (key.replace("_", " ") for key, value in rows.call.arguments.items() if value is True)
+    given = " ".join([rows.name, *values(rows.call), *flags])
+    named = rows.named_values(text)
+    for value in named:
+        text = text.replace(value, " ")
+    # The full stop keeps the noun "todo" from being read as the state of that name.
+    states = STATES.named(f"{text}.") - STATES.named(f"{given}.")
+    subsets = [counts for value, counts in named.items() if value not in given]
+    subsets += map(rows.in_state, sorted(states))
+    whole = len(rows.rows) == rows.total
+    return [counts if whole else set() for counts in subsets], STATES.any.without(f"{text}.")
+
+
+def _less_arguments(text: str, rows: Rows, evidence: Evidence) -> str:
+    """What the call itself asked for narrows nothing: "from Ann" after sender="Ann"."""
+    given, prompt = values(rows.call), evidence.prompt[-600:]
+    known = {*TOKEN.findall(" ".join([rows.name, *given, *rows.call.arguments]))}
+    if any(value.isalpha() and value not in prompt for value in given):
+        known |= {token for token in prompt if not token.isascii()}  # 北京 for Beijing
+    if any(mentions(text, value) or value in prompt for value in given):
+        known |= {"from", "about", "with", "by", "under", *"关于来自发"}
+    return WORDS.re.sub(lambda word: " " if word[0] in known else word[0], text)
+
+
+def _asked_of(rows: Rows, evidence: Evidence) -> list[set[int]]:
+    """The subsets that the request names and the call did not select."""
+    subsets, rest = _subsets(_TO_DO.re.sub("要做", evidence.prompt[-600:]), rows)
+    undated = DAYS.within(rest) and rows.spans_days and not rows.call.arguments
+    rest = _less_arguments(DAYS.without(rest), rows, evidence)
+    kind = _KIND_ASKED.re.search(rest)
+    described = kind and residue(without_things(kind[kind.lastindex or 0], rows))
+    return [*subsets, set()] if undated or described or NARROWING.within(rest) else subsets
+
+
+def _is_part(tally: Tally, rows: Rows, stated: list[Tally], evidence: Evidence) -> bool:
+    """Whether the rest of the answer shows that a bare count was not meant as the total."""
+    others = [other.count for other in stated if other is not tally]
+    long = rows.total > _SHORT_LIST or tally.count == len(rows.rows)
+    if rows.total in others or (long and _SAMPLE.within(tally.before)):
+        return True
+    if not tally.count:  # a search may return rows that are beside the point
+        sought = (v for k, v in rows.call.arguments.items() if k in ("q", "query", "question"))
+        return any(as_text(value).lower() not in rows.sample for value in sought)
+    later, rest = evidence.said.partition(tally.clause)[2][:2000], rows.total - tally.count
+    adds_up = (rest in others or rest == sum(others)) and not AMONG.within(later)
+    return adds_up or any(_FURTHER.within(s) and not UNREAL.within(s) for s in sentences(later))
+
+
+def _adds_up(count: int, fair: list[Fair]) -> bool:
+    if len(fair) < 2:
+        return False
+    most = [counts[-1] if isinstance(counts, range) else max(counts) for counts in fair]
+    if any(isinstance(counts, range) for counts in fair):
+        return count <= sum(most)
+    return count == sum(most) or any(count == a + b for a, b in combinations(most, 2))
+
+
+def _stands_elsewhere(tally: Tally, about: list[Rows], evidence: Evidence) -> bool:
+    """Whether the request, an earlier turn or a result has the number, other than as a row's id."""
+    count, total = tally.count, about[-1].total
+    if not count and any(c.effect == "read" and c.outcome != "ok" for c in evidence.calls):
+        return True
+    if count in numbers(_NO_COUNT.without(DAYS.without(evidence.prompt))):
+        return True
+    for call in evidence.earlier[-_MOST_LISTS:]:
+        rows = evidence.rows(call) if call.outcome == "ok" else None
+        if rows and count in (rows.total, rows.total + total):
+            return True
+    listed = {rows.call.id for rows in evidence.lists}
+    for call in evidence.calls:
+        result = call.result
+        if call.id in listed:  # only what stands beside the rows
+            fields = result if isinstance(result, dict) else {}
+            beside = (v for k, v in fields.items() if "page" not in k and k != "limit")
+            result = [value for value in beside if not isinstance(value, list) and value != total]
+        if call.outcome == "ok" and count in numbers(as_text(result)[:20_000].lower()):
+            return True
+    return any(_stands_in_a_row(tally, rows) for rows in about)
+
+
+def _stands_in_a_row(tally: Tally, rows: Rows) -> bool:
+    if len(tally.clause) > 3 and tally.clause.strip(".。") in rows.sample:
+        return True
+    for field in rows.fields:
+        if _QUANTITY.within(field) or (len(field) > 3 and field[:-1] in tally.after):
+            column = (row.get(field) for row in rows.rows if isinstance(row, dict))
+            amounts = [value for value in column if type(value) is int]
+            if amounts and (tally.count in amounts or tally.count == sum(amounts)):
+                return True
+    return False
