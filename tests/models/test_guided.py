@@ -142,7 +142,7 @@ async def test_a_declined_write_ends_the_turn_but_not_the_next(server, ask):
     reply = await ask(*declined)
     assert reply.text.startswith("Not done") and not server.requests
     server.play(choice("lend", book="Emma"))
-    assert (await ask(*declined, ModelMessage(reply), UserMessage("Do lend it"))).calls
+    assert (await ask(*declined, ModelMessage(reply), UserMessage("Do lend Emma"))).calls
 
 
 async def test_arguments_that_a_person_may_have_edited_are_not_reported(server, ask):
@@ -182,3 +182,27 @@ def test_date_words(text, day):
 def test_date_words_come_from_the_text_and_stay_near(text, today):
     for word, day in days_in(text, today).items():
         assert word in text and abs((day - today).days) <= 21
+
+
+async def test_earlier_turns_are_consulted_only_for_what_the_request_lacks(server, ask):
+    earlier = [*step("loans", {}, ["Emma"]), ModelMessage(Reply("Emma"))]
+    server.play(choice("lend", book="Ulysses"))
+    await ask(*earlier, UserMessage("Lend ulysses"))
+    assert "Emma" not in server.sent
+    server.play(choice("lend", book="a guess"), choice("lend", book="Emma"))
+    reply = await ask(*earlier, UserMessage("Lend that one"))
+    assert "Emma" in server.sent and reply.calls[0].arguments == {"book": "Emma"}
+
+
+async def test_a_second_write_needs_values_from_the_request(server, ask):
+    lent = step("lend", {"book": "Emma"}, "ok")
+    server.play(choice("lend", book="Ulysses"), choice("lend", book="Ulysses"))
+    assert (await ask(*lent, text="Lend Emma and Ulysses")).calls
+    assert not (await ask(*lent, text="Lend Emma")).calls
+
+
+@pytest.mark.parametrize(("kind", "calls"), [("question", 0), ("order", 1)])
+async def test_a_write_after_a_read_must_have_been_asked_for(server, ask, kind, calls):
+    server.play(choice("lend", book="Emma"), json.dumps({"kind": kind}))
+    reply = await ask(*step("loans", {}, ["Emma"]))
+    assert len(reply.calls) == calls and "Emma" not in server.sent

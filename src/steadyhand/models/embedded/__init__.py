@@ -47,7 +47,8 @@ def _start(name: str) -> Endpoint:
             model = _found.get(name) or files.find(name)
             key = str(model.path.resolve())
             if key not in _servers or not _servers[key].running:
-                print(say("embedded.using", name=model.name), model.remark, file=sys.stderr)
+                using = say("embedded.using", name=model.name)
+                print(f"{using} {model.remark}".rstrip(), file=sys.stderr)
                 _servers[key] = ServerProcess(model.path)
         except ImportError as error:
             raise missing_extra("local", error) from None

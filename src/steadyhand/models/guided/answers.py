@@ -10,8 +10,9 @@ from steadyhand.models.guided.turns import Turn
 def prompt(request: Request, turns: list[Turn]) -> list[JsonObject]:
     """Without tools or earlier calls: a small model that sees JSON writes JSON."""
     *earlier, turn = turns
-    system = say("guided.answer", request.language, today=f"{request.now:%Y-%m-%d (%A)}")
-    messages = [message("system", system, request.instructions)]
+    system = say("guided.answer", request.language)
+    today = say("guided.today", request.language, today=f"{request.now:%Y-%m-%d (%A)}")
+    messages = [message("system", system, request.instructions, today)]
     question = turn.text
     if turn.steps:  # earlier answers are left out, or it would copy their stale facts
         facts = "\n".join(
@@ -22,6 +23,6 @@ def prompt(request: Request, turns: list[Turn]) -> list[JsonObject]:
         question = say("guided.facts", request.language, facts=facts, text=turn.text)
     else:
         for each in earlier:
-            if each.answer:
+            if each.answer and not each.steps:  # it would imitate a report, with no call behind it
                 messages += [message("user", each.text), message("assistant", clipped(each.answer))]
     return [*messages, message("user", question, turn.correction)]

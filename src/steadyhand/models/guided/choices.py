@@ -10,7 +10,7 @@ from steadyhand.core.tool import Tool
 from steadyhand.errors import ModelError
 from steadyhand.jsondata import Json, JsonObject, as_text, loads
 from steadyhand.models.guided.days import days_in
-from steadyhand.models.guided.render import clipped, message, signature
+from steadyhand.models.guided.render import alternating, clipped, message, signature
 from steadyhand.models.guided.turns import Turn
 
 _NO_CALL = {"tool": "reply"}  # told from a tool of that name by having no arguments
@@ -20,37 +20,54 @@ _LEFT_OUT = {"pattern", "minLength", "maxLength", "maxItems", "description"}
 
 
 def prompt(request: Request, turns: list[Turn]) -> list[JsonObject]:
-    """Grows only at its end, so the server's cache holds all that came before."""
+    """Within a turn it grows only at its end, so the server's cache holds what came before."""
     language: Language = "en"  # small models follow it best, and one prefix serves everyone
     tools = "\n".join(f"- {signature(tool)}" for tool in request.tools)
     system = say("guided.choose", language, tools=tools)
-    messages = [message("system", system, request.instructions)]
     today = request.now.date()
+    date_line = say("guided.today", language, today=f"{today:%Y-%m-%d (%A)}")
+    messages = [message("system", system, request.instructions, date_line)]
     for turn in turns:
         current = turn is turns[-1]
+        if not (current or turn.steps or turn.answer.rstrip().endswith(("?", "？"))):
+            continue  # small talk only teaches it to go on talking
         dates = ""
-        if current or str(today) in turn.note:
-            days = days_in(turn.text, today) or {"today": today}
+        if (current or str(today) in turn.note) and (days := days_in(turn.text, today)):
             dates = f"({'; '.join(f'{word} = {day}' for word, day in days.items())})"
         messages.append(message("user", f"User: {turn.text}", dates))
         for step in turn.steps:
             call = {"tool": step.call.name, "arguments": step.call.arguments}
             text = step.result.text if current else clipped(step.result.text)
             messages.append(message("assistant", as_text(call)))
-            messages.append(message("user", say("guided.result", language, text=text)))
-        if not current or turn.correction:
+            finished = current and step.writes and step.result.outcome == "ok"
+            key = "guided.written" if finished else "guided.result"
+            messages.append(message("user", say(key, language, text=text)))
+        if turn.correction if current else not turn.steps:
             messages.append(message("assistant", as_text(_NO_CALL)))
         if current and turn.correction:
             messages.append(message("user", turn.correction))
-    return messages
+    return alternating(messages)
 
 
-def schema(tools: Sequence[Tool]) -> JsonObject:
+def stands_alone(request: Request, turn: Turn, call: ToolCall | None) -> bool:
+    """Whether earlier turns could add nothing: the work is over, or this turn gave every value."""
+    if call is None or turn.repeats(call):
+        return bool(turn.steps)
+    sources = [turn.text, *map(str, days_in(turn.text, request.now.date()).values())]
+    sources += [step.result.text for step in turn.steps]
+    sources += [signature(tool) for tool in request.tools if tool.name == call.name]  # for enums
+    known = "\n".join(sources).casefold()
+    return all(as_text(v).casefold() in known for v in call.arguments.values() if v is not None)
+
+
+def schema(tools: Sequence[Tool], must_call: bool = False) -> JsonObject:
     options = [
         _object(tool={"const": tool.name}, arguments=_nested(tool.parameters, n))
         for n, tool in enumerate(tools)
     ]
-    return {"anyOf": [*options, _object(tool={"const": _NO_CALL["tool"]})]}
+    return {
+        "anyOf": options if must_call else [*options, _object(tool={"const": _NO_CALL["tool"]})]
+    }
 
 
 def read(choice: Reply, language: Language) -> ToolCall | None:

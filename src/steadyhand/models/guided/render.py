@@ -1,5 +1,8 @@
 """Tools and results as short lines: a small model reads these better than JSON, and sooner."""
 
+from itertools import groupby
+from operator import itemgetter
+
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import Json, JsonObject, as_text, dumps
 
@@ -8,6 +11,14 @@ _REMINDER_LENGTH = 600
 
 def message(role: str, *parts: str) -> JsonObject:
     return {"role": role, "content": "\n".join(part for part in parts if part)}
+
+
+def alternating(messages: list[JsonObject]) -> list[JsonObject]:
+    """Neighbours of one role joined, as some chat templates demand."""
+    return [
+        message(role, *(each["content"] for each in group))
+        for role, group in groupby(messages, key=itemgetter("role"))
+    ]
 
 
 def clipped(text: str) -> str:

@@ -26,12 +26,12 @@ _ENDINGS = {
 }
 
 
-def needs_wording(request: Request, turn: Turn) -> bool:
+def needs_wording(turn: Turn) -> bool:
     """Whether the model has something to put into words: small talk, or a read that is no list."""
     steps = _that_count(turn)
     return not steps or (
         all(step.result.outcome == "ok" for step in steps)
-        and any(not _is_write(request, step) and not _is_list(step) for step in steps)
+        and any(not step.writes and not _is_list(step) for step in steps)
     )
 
 
@@ -39,14 +39,14 @@ def report(request: Request, turn: Turn) -> str:
     """Every write and failure, and the reads that the model has not worded."""
     tools = {tool.name: tool for tool in request.tools}
     steps = _that_count(turn)
-    worded = needs_wording(request, turn)
+    worded = needs_wording(turn)
     parts = []
     for n, step in enumerate(steps):
-        if step.result.outcome != "ok" or _is_write(request, step):
+        if step.result.outcome != "ok" or step.writes:
             parts.append(_ending(step, request.language))
         elif not _is_list(step):
             parts += [] if worded else [_ending(step, request.language)]
-        elif not any(_is_write(request, later) for later in steps[n + 1 :]):  # or it may be stale
+        elif not any(later.writes for later in steps[n + 1 :]):  # or it may be stale
             parts.append(_listing(step, tools.get(step.call.name), request.language))
     return "\n\n".join(parts)
 
@@ -59,10 +59,6 @@ def _that_count(turn: Turn) -> list[Step]:
         for step in turn.steps
         if step.result.outcome not in ("invalid", "refused") or step is last[step.call.name]
     ]
-
-
-def _is_write(request: Request, step: Step) -> bool:
-    return any(tool.name == step.call.name and tool.effect == "write" for tool in request.tools)
 
 
 def _is_list(step: Step) -> bool:
