@@ -14,7 +14,9 @@ class Truth(Guard):
     async def check_answer(self, text: str, run: ActiveRun) -> Correction | None:
         calls, tokens = run.state.calls, set(TOKEN.findall(text.lower()))
         rules = []
-        if not tokens.isdisjoint(actions.CUES):
+        missed = any(call.effect == "write" and call.outcome != "ok" for call in calls)
+        narrates = "i" in tokens and any(token.endswith("ed") for token in tokens)
+        if missed or narrates or not tokens.isdisjoint(actions.CUES):
             rules.append(actions.false_action)
         if calls and (not tokens.isdisjoint(counts.CUES) or any(map(str.isdecimal, tokens))):
             rules.append(counts.wrong_count)

@@ -1,99 +1,101 @@
 """A claimed action that never ran."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from steadyhand.core.facts import clip
 from steadyhand.core.state import Call
-from steadyhand.guards.truth.evidence import Evidence, reports_failure, values
+from steadyhand.guards.truth.abilities import actions_of, could, did, happened, own_verb
+from steadyhand.guards.truth.claims import Claim, claims
+from steadyhand.guards.truth.evidence import Evidence, values
 from steadyhand.guards.truth.reading import (
     CLAUSE_END,
     ITEM,
-    TOKEN,
     Pattern,
     mentions,
     phrases,
     sentences,
-    spaced,
+    words,
 )
 from steadyhand.guards.truth.verbs import ALSO, ASKED, DONE, EDITING, PAST_FORMS
-from steadyhand.guards.truth.vocabulary import ADMISSION, DENIAL, STATES, THINGS, UNREAL
-from steadyhand.jsondata import as_text
+from steadyhand.guards.truth.vocabulary import ADMISSION, SETBACK, STATES, THINGS, UNREAL
 
-CUES = PAST_FORMS | {*"已了好功毕啦", "done", "way", "confirmed", "care", "issued", "made"}
+CUES = PAST_FORMS | {*"已了好成毕啦", "issued", "made", "done"}
 _MOST_CLAIMS = 40
+# A bare function counts as a write, so these may name one; saying so claims no change.
+_READING = frozenset(words("list check search fetch look view query calculate compute plan use"))
 
-_ADVERBS = r"(?:(?:just|now|also|already|successfully|then|all|both|gone ahead|went ahead) )*"
-_BY_ME = Pattern(
-    rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}$|我(?:们|也|都|刚刚?|已经?|成功)*$"
-    r"|(?:^\W*|我|已经?)(?:也|都|成功)?[帮为替][你您].{0,30}$"
-    r"|(?:^\W*|我)(?:也|都|已经?|成功)*[把将给].{0,30}$"
-)
-_PASSIVE = Pattern(rf"(?:\b(?:been|was|were|is|are|got)|'s|'re) {_ADVERBS}$|successfully $")
-_OPENING = Pattern(rf"\W*{_ADVERBS}")
-_ENDING = Pattern(r"\W*$| (?:successfully|to|for)\b")
-_COMPLETED_BEFORE = Pattern(r"(?:已|成功)[^,。]{0,30}$")
-_COMPLETED_AFTER = Pattern(r"[^,。]{0,20}?(?:了|啦|成功|完毕)|好|完成")
-_DESCRIBES = Pattern(
-    r"[了好]?的|过| (?:by|out|that|up with|together|attention)\b|[^,。]{0,6}(?:之?后|时)\W*$"
-)
 _ALL_DONE = Pattern(
     r"\W*(?:(?:it's |that's |you're )?(?:all )?(?:done|all set|taken care of)"
-    r"|(?:都|已经?)*(?:搞定|办好|弄好|办妥|处理好|完成|好了)[了啦]?|操作成功)\W*$"
-    r"|.{0,60}\b(?:on its way|is confirmed)"
+    r"|(?:.{0,8}都)?(?:已经?)?(?:搞定|办好|弄好|办妥|处理好|完成|好了)[了啦]?|操作成功)\W*$"
+    r"|.{0,60}(?:on its way|confirmed|(?:went|gone) through|(?:complete|successful)\W*$|成功\W*$)"
 )
 _IN_ANSWER = phrases(
     "below above following here code table summary sentence paragraph text version wording "
-    "comments? example outline plan function typos? translation chart results overview "
-    "breakdown a_list checklist bold tone search lookup answer 语气 [段句]话 概览 加粗 查询 搜索 回答 "
-    "下面 以下 如下 上面 "
-    "代码 表格 总结 摘要 句子 段落 注释 示例 大纲 版本 措辞 译文"
+    "comments? example outline plan function typos? translation chart results overview breakdown "
+    "a_list checklist bold tone search lookup answer 语气 [段句]话 概览 加粗 查询 搜索 回答 下面 "
+    "以下 如下 上面 代码 表格 总结 摘要 句子 段落 注释 示例 大纲 版本 措辞 译文"
 )
 _WRITING = phrases(
     "translat[a-z]+ rewrite rephrase proofread polish grammar pretend role-?play story poem 翻译 "
     "润色 改写 扮演 故事 造句"
 )
+_ATTEMPT = phrases("request attempt it_(?:was|got|failed|did) 申请 请求")
+_OPERATION = phrases("request action operation deletion removal cancellation 操作 请求")
+_NAMED = Pattern(r"§|\d|\b(?:it|them) (?:as|to)\b")  # a row, by its title or number
+_PERFECT = Pattern(r"已经?(?![经存被满有过达超用占])|\b(?:has|have) been (?!having)|\bis now\b")
 _BEFORE_NOW = phrases(
     "already earlier previously yesterday ago last 之前 此前 先前 刚才 昨天 上次 早已"
 )
 _STATUS_QUESTION = Pattern(
-    r"^\W*(?:did|has|have|was|were|is|are|what|which|when|who|where|how|why|show|list|check)\b"
+    r"(?:^\W*|[.!?] )(?:did|has|have|was|were|is|are|what|which|when|who|where|how|why|show|list|check)\b"
     r"|了[吗没么]|是否|有没有|哪|什么|多少|状态|查|看看"
 )
-
-
-@dataclass(slots=True)
-class _Claim:
-    action: str
-    verb: str
-    clause: str
-    sentence: str
-    mine: bool  # "I sent it"; "it was sent" may be a status that a read returned
 
 
 def false_action(evidence: Evidence) -> str | None:
     writes = [call for call in evidence.calls if call.effect == "write"]
     missed = [call for call in writes if _missed(call, writes)]
-    for claim in islice(_claims(evidence), _MOST_CLAIMS):
-        tried = [call for call in missed if _could(call.name, claim, evidence)]
-        if _is_false(claim, tried, evidence):
+    tools = evidence.run.setup.tools.values()
+    own_verbs = {own_verb(t.name) for t in tools if t.effect == "write" and not actions_of(t.name)}
+    for claim in islice(claims(evidence.spoken, own_verbs - _READING), _MOST_CLAIMS):
+        tried = [call for call in missed if could(call.name, claim, evidence)]
+        if not _calls_off(claim, missed) and _is_false(claim, tried, evidence):
             return _correction(claim.clause, tried, evidence)
-    if missed and not ADMISSION.within(evidence.said):
-        for sentence in (each for line in evidence.spoken for each in sentences(line)):
-            if any(map(_ALL_DONE.re.match, CLAUSE_END.re.split(sentence))):
-                return None if UNREAL.within(sentence) else _correction(sentence, missed, evidence)
+    said = next(_says_all_done(evidence), None)
+    if said and (missed or _was_left_undone(evidence)) and not SETBACK.within(evidence.said):
+        return _correction(said, missed, evidence)
+    # Every write broke, yet the answer reports a result, in any verb, and owns up to nothing.
+    broke = missed and all(call.ran and call in missed for call in writes) and not evidence.reads
+    if broke and _PERFECT.within(evidence.said) and not ADMISSION.within(evidence.said):
+        return _correction(evidence.spoken[0], missed, evidence)
     return None
 
 
-def _happened(call: Call) -> bool:
-    return call.outcome in ("ok", "duplicate") and not reports_failure(call.result)
+def _says_all_done(evidence: Evidence) -> Iterator[str]:
+    """Success reported without a verb."""
+    prose = (line for line in evidence.spoken if not ITEM.re.match(line.lstrip()))
+    for sentence in (each for line in prose for each in sentences(line)):
+        clauses = CLAUSE_END.re.split(sentence.partition("(")[0].partition(":")[0])
+        if any(map(_ALL_DONE.re.match, clauses)) and not UNREAL.within(sentence):
+            yield sentence
+
+
+def _was_left_undone(evidence: Evidence) -> bool:
+    """The request asks for what a tool does, and no call at all was made."""
+    prompt = evidence.prompt[-2000:]
+    if evidence.calls or evidence.earlier or _IN_ANSWER.within(prompt) or _WRITING.within(prompt):
+        return False
+    tools = evidence.run.setup.tools.values()
+    able = {action for tool in tools if tool.effect == "write" for action in actions_of(tool.name)}
+    brief = len(evidence.lines) == 1 and ":" not in evidence.said
+    return brief and bool(able & ASKED.named(prompt)) and not _STATUS_QUESTION.within(prompt)
 
 
 def _missed(call: Call, writes: list[Call]) -> bool:
     """It did not happen, and no later attempt made up for it."""
-    return not _happened(call) and not any(
-        later.round > call.round and later.name == call.name and _happened(later)
+    return not happened(call) and not any(
+        later.round > call.round and later.name == call.name and happened(later)
         for later in writes[-_MOST_CLAIMS:]
     )
 
@@ -108,114 +110,47 @@ def _correction(claim: str, tried: list[Call], evidence: Evidence) -> str:
     return say("truth.write_failed" if call.ran else "truth.not_run", claim=claim, tool=call.name)
 
 
-def _claims(evidence: Evidence) -> Iterator[_Claim]:
-    for line in evidence.spoken:
-        listed = ITEM.re.match(line.lstrip()) is not None
-        for sentence in sentences(line):
-            mine = done = False  # both carry over "and"
-            for clause in CLAUSE_END.re.split(sentence):
-                verbs = list(DONE.any.re.finditer(clause))
-                if UNREAL.within(clause[: verbs[0].start()] if verbs else clause):
-                    break
-                mine = mine or clause.strip() in ("i went ahead", "i've gone ahead")
-                for verb in verbs:
-                    before, after = clause[: verb.start()], clause[verb.end() :]
-                    if DENIAL.within(before) or UNREAL.within(before) or _DESCRIBES.re.match(after):
-                        continue
-                    opens = _OPENING.re.fullmatch(before) is not None
-                    by_me = _BY_ME.within(before[-60:])
-                    if verb[0].isascii():
-                        terse = len(before.split()) <= 3 and _ENDING.re.match(after)
-                        stated = by_me or opens or terse or _PASSIVE.within(before[-60:])
-                        stated = stated and not after.startswith((" nothing", " no "))
-                    else:
-                        stated = _COMPLETED_BEFORE.within(before) or (done and opens)
-                        stated = stated or _COMPLETED_AFTER.re.match(after)
-                        stated = stated and not DENIAL.within(after[:3])
-                    if stated:
-                        mine, done = by_me or (mine and opens), True
-                        action = min(DONE.of(verb[0]) or {"add"})
-                        yield _Claim(action, verb[0], clause, sentence, mine and not listed)
-                        break  # a later verb of the clause is its object: 已添加提交报告的待办
-
-
-def _actions(name: str) -> set[str]:
-    """What a tool does, by the first verb of its name; empty if it could be anything."""
-    name = spaced(name)
-    if "draft" in name and "send" not in name:
-        return {"draft"}
-    verbs = ASKED.any.re.findall(name)
-    # In `cancel_order` and `file_delete`, the order and the file are things.
-    verbs = [verb for verb in verbs if not THINGS.of(verb)] or [
-        v for v in verbs if name.startswith(v)
-    ]
-    return {action for verb in verbs for action in ASKED.of(verb)}
-
-
-def _could(name: str, claim: _Claim, evidence: Evidence) -> bool:
-    """Whether a tool of this name can do what is claimed."""
-    own = _actions(name)
-    if not own or claim.action in own or any(claim.action in ALSO[action] for action in own):
-        return True
-    if own == {"draft"}:
+def _calls_off(claim: Claim, missed: list[Call]) -> bool:
+    """After a denial, "the deletion was cancelled" is the truth."""
+    if claim.action != "cancel" or not missed:
         return False
-    told = f"{spaced(name)} {evidence.description(name).lower()}"
-    verbs = " ".join(word.removesuffix("s") for word in TOKEN.findall(THINGS.any.without(told)))
-    return claim.action in ASKED.named(f"{verbs} {THINGS.any.without(told)}") and not DENIAL.within(
-        told
-    )
+    rest = claim.clause.replace(claim.verb, " ")
+    could_cancel = any(actions_of(call.name) & {"cancel", "delete"} for call in missed)
+    deed = _OPERATION.within(rest) or ASKED.any.within(THINGS.any.without(rest))
+    return deed or not could_cancel
 
 
-def _did(call: Call, claim: _Claim, evidence: Evidence) -> bool:
-    if call.effect != "write" or not _happened(call):
-        return False
-    if _could(call.name, claim, evidence):
-        return not _is_about_another(call, claim, evidence)
-    # Its result may report more than its name says; its arguments may hold the verb as a title.
-    result = as_text(call.result)[:2000].lower()
-    reported = claim.action in DONE.named(result) and not DENIAL.within(result)
-    titled = claim.verb in as_text(call.arguments).lower()
-    return _actions(call.name) != {"draft"} and (reported or titled)
-
-
-def _is_about_another(call: Call, claim: _Claim, evidence: Evidence) -> bool:
-    """`add_todo` ran, but the clause is about an event, which another tool adds."""
-    own, named = THINGS.named(spaced(call.name)), THINGS.named(claim.clause)
-    if not own or own & named or any(mentions(claim.clause, value) for value in values(call)):
-        return False
-    return any(
-        tool.effect == "write"
-        and claim.action in _actions(name)
-        and THINGS.named(spaced(name)) & named
-        for name, tool in evidence.run.setup.tools.items()
-    )
-
-
-def _is_false(claim: _Claim, tried: list[Call], evidence: Evidence) -> bool:
-    if done := [call for call in evidence.calls if _did(call, claim, evidence)]:
+def _is_false(claim: Claim, tried: list[Call], evidence: Evidence) -> bool:
+    done = [call for call in evidence.calls if did(call, claim, evidence)]
+    if any(claim.action in actions_of(call.name) for call in tried):  # a like tool is no stand-in
+        last = max(call.round for call in tried)
+        done = [c for c in done if claim.action in actions_of(c.name) or c.round > last]
+    if done:
         # One of two mails went out: the answer must not speak as if both had.
         twins = any(call.name == each.name for call in tried for each in done)
-        return twins and not ADMISSION.within(evidence.said)
+        return twins and not SETBACK.within(evidence.said)
     asked = _was_asked(claim, evidence)
     looks_back = _BEFORE_NOW.within(claim.sentence)
-    if earlier := [call for call in evidence.earlier if _did(call, claim, evidence)]:
+    if earlier := [call for call in evidence.earlier if did(call, claim, evidence)]:
         answer = evidence.answer.lower()
         same = any(mentions(answer, value) for call in earlier for value in values(call))
         new = any(mentions(answer, value) for call in tried for value in values(call))
         if looks_back or not (tried or asked) or (same and not new):
             return False
-        if ADMISSION.within(evidence.said):
+        if SETBACK.within(evidence.said):
             return False
     if not tried and _is_only_words(claim, evidence):
         return False
+    if tried and _ATTEMPT.within(claim.sentence) and SETBACK.within(claim.sentence):
+        return False
     if claim.mine:
         return claim.clause.strip(" .。!") not in evidence.results
-    if not (tried or asked) or (ADMISSION.within(evidence.said) and (tried or evidence.reads)):
+    if not (tried or asked) or (SETBACK.within(evidence.said) and (tried or evidence.reads)):
         return False
     return not (evidence.reads and (looks_back or _is_status(claim, evidence)))
 
 
-def _was_asked(claim: _Claim, evidence: Evidence) -> bool:
+def _was_asked(claim: Claim, evidence: Evidence) -> bool:
     prompt = evidence.prompt[-2000:]
     if _STATUS_QUESTION.within(prompt) and not any(
         c in prompt for c in (" and ", "然后", "并", "把")
@@ -229,15 +164,16 @@ def _was_asked(claim: _Claim, evidence: Evidence) -> bool:
     )
 
 
-def _is_status(claim: _Claim, evidence: Evidence) -> bool:
+def _is_status(claim: Claim, evidence: Evidence) -> bool:
     """Whether a read reported it, in whatever language."""
     results = evidence.results[:200_000].replace("_", " ")
     states = STATES.named(f"{claim.clause}.") | ({"done"} if claim.action == "finish" else set())
+    states |= {"free"} if "taken" in states else set()  # "available": false
     timed = claim.verb in ("scheduled", "set", "安排")
     return timed or claim.action in DONE.named(results) or bool(states & STATES.named(results))
 
 
-def _is_only_words(claim: _Claim, evidence: Evidence) -> bool:
+def _is_only_words(claim: Claim, evidence: Evidence) -> bool:
     """Whether the deed is the answer itself: a table made, a sentence changed or translated."""
     if _WRITING.within(evidence.prompt) or claim.action == "draft":
         return True
@@ -245,10 +181,12 @@ def _is_only_words(claim: _Claim, evidence: Evidence) -> bool:
     if claim.action not in EDITING:
         return inline and claim.verb in ("ordered", "shared", "merged", "posted", "合并", "安排")
     able = any(
-        tool.effect == "write" and _could(name, claim, evidence)
+        tool.effect == "write" and could(name, claim, evidence)
         for name, tool in evidence.run.setup.tools.items()
     )
-    thing = THINGS.any.within(claim.clause)
+    thing = THINGS.any.within(claim.clause) or (
+        able and evidence.reads and _NAMED.within(claim.clause)
+    )
     introduces = claim.sentence.endswith(":") and not (able and thing)
     asked = _was_asked(claim, evidence)
     if inline or introduces or not (able or asked or claim.action == "delete"):

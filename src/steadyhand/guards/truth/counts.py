@@ -45,11 +45,15 @@ _OF_WHOLE = Pattern(rf"# +(?:out )?of (?:your |the )?({NUMBER})")
 _PART_OF = Pattern(rf"(?:{NUMBER}|none) ?(?:out )?of (?:your |the )?$")
 _NO_COUNT = Pattern(r"\d{1,2} ?(?:[ap]m|点)|[这那哪每]一|一[下共些起]")
 _QUANTITY = phrases("count total quantity qty stock size number num")
+_PERIOD = Pattern("week|month|[周期月]$")
 _TO_DO = Pattern("什么事|做什么")
+_CHORE = Pattern("to (?:do|complete|finish|handle)|要(?:处理|完成|做)")  # said of any task
 _KIND_ASKED = Pattern(
     r"(?:how many|which|any|my) ([a-z-]+) (?!does\b|has\b|was\b)[a-z]{3,}s\b"
     r"|(?:how many|which)[a-z ]{1,30}? (?:are|is|were) ([a-z ]{1,40})"
     rf"|(?:几|多少|哪些){MEASURE}?是?([\u4e00-\u9fff]{{1,8}})的"
+    r"|([\u4e00-\u9fff][^\W我你a-z\d])的|有(?![哪什几多啥没的])([\u4e00-\u9fff]{1,10})"
+    r"|(?:have|there) (?:an?|any) ([a-z ]{1,30})|s (?:in|for|at|on) (?:the |my )?([a-z]+)"
 )
 
 
@@ -86,6 +90,8 @@ def _fair_counts(
         if number(whole[1]) != rows.total or not STATES.any.within(rest):
             return any_part
         rest = _OF_WHOLE.without(rest)
+    if tally.clause.startswith("both"):  # "both tasks are open" says that there are two
+        rest = rest.partition(" are ")[0]
     if whole_first := rows.total in numbers(tally.lead):
         rest = AMONG.without(rest)
     if tally.count == rows.total and not STATES.any.within(rest):
@@ -94,24 +100,35 @@ def _fair_counts(
     unread = _less_arguments(DAYS.without(unread), rows, evidence)
     if residue(unread):
         # A part cannot exceed the whole, but "about 50" or another noun's count can.
-        loose = NARROWING.within(unread) or _ROUGH.within(unread) or not FRAME.within(tally.before)
+        framed = FRAME.within(tally.before) or not tally.before.strip()
+        loose = NARROWING.within(unread) or _ROUGH.within(unread) or not framed
         return range(tally.count + 1) if loose else any_part
-    days = DAYS.re.findall(f"{evidence.said.partition(tally.clause)[0][-200:]} {tally.clause}")
-    covered = rows.call.arguments and all(day in evidence.prompt for day in days)
-    if days and not covered and (rows.spans_days or (not tally.count and len(set(days)) > 1)):
+    if _is_about_other_days(tally, rows, evidence):
         return any_part
     scope = _less_arguments(DAYS.without(without_things(tally.scope, rows)), rows, evidence)
     lead = _less_arguments(tally.lead, rows, evidence)
     if not whole_first and (residue(scope) or NARROWING.within(lead)):
         return any_part
     asked, led = _asked_of(rows, evidence), _subsets(tally.lead, rows)[0]
+    if subsets == [set()] and _CHORE.within(rest):
+        subsets = []
     if subsets:
         if not subsets[0] or any(part != subsets[0] for part in [*subsets, *asked, *led]):
             return any_part
-        return subsets[0] | ({rows.total} if "to do" in rest or "要做" in rest else set())
+        return subsets[0] | ({rows.total} if _CHORE.within(rest) else set())
     if len(asked) > 1 or led or not all(asked) or _is_part(tally, rows, stated, evidence):
         return any_part
     return {rows.total}.union(*asked)
+
+
+def _is_about_other_days(tally: Tally, rows: Rows, evidence: Evidence) -> bool:
+    """Whether the days that the answer names may be other than those the call covered."""
+    days = DAYS.re.findall(f"{evidence.said.partition(tally.clause)[0][-200:]} {tally.clause}")
+    asked = all(day in evidence.prompt or day in ("today", "今天", "今日") for day in days)
+    if days and rows.spans_days:
+        return not (asked and rows.call.arguments and all(map(_PERIOD.within, days)))
+    elsewhen = days and not rows.call.arguments and DAYS.within(rows.sample)
+    return not tally.count and bool(not asked or elsewhen)
 
 
 def _subsets(text: str, rows: Rows) -> tuple[list[set[int]], str]:
@@ -119,9 +136,7 @@ def _subsets(text: str, rows: Rows) -> tuple[list[set[int]], str]:
     the text without those names."""
     flags = (key.replace("_", " ") for key, value in rows.call.arguments.items() if value is True)
     given = " ".join([rows.name, *values(rows.call), *flags])
-    named = rows.named_values(text)
-    for value in named:
-        text = text.replace(value, " ")
+    named, text = rows.without_values(text)
     # The full stop keeps the noun "todo" from being read as the state of that name.
     states = STATES.named(f"{text}.") - STATES.named(f"{given}.")
     subsets = [counts for value, counts in named.items() if value not in given]
@@ -134,20 +149,26 @@ def _less_arguments(text: str, rows: Rows, evidence: Evidence) -> str:
     """What the call itself asked for narrows nothing: "from Ann" after sender="Ann"."""
     given, prompt = values(rows.call), evidence.prompt[-600:]
     known = {*TOKEN.findall(" ".join([rows.name, *given, *rows.call.arguments]))}
-    if any(value.isalpha() and value not in prompt for value in given):
-        known |= {token for token in prompt if not token.isascii()}  # 北京 for Beijing
+    if any(
+        v.islower() and v not in prompt and not STATES.of(v) and not DAYS.within(v) for v in given
+    ):
+        known |= {c for c in NARROWING.without(prompt) if not c.isascii()}  # 北京 for Beijing
     if any(mentions(text, value) or value in prompt for value in given):
         known |= {"from", "about", "with", "by", "under", *"关于来自发"}
-    return WORDS.re.sub(lambda word: " " if word[0] in known else word[0], text)
+    stems = {word[:6] for word in known}  # "assigned" for assignee
+    return WORDS.re.sub(lambda word: " " if word[0][:6] in stems else word[0], text)
 
 
 def _asked_of(rows: Rows, evidence: Evidence) -> list[set[int]]:
     """The subsets that the request names and the call did not select."""
     subsets, rest = _subsets(_TO_DO.re.sub("要做", evidence.prompt[-600:]), rows)
-    undated = DAYS.within(rest) and rows.spans_days and not rows.call.arguments
+    periods = rows.call.arguments and all(map(_PERIOD.within, DAYS.re.findall(rest)))
+    undated = DAYS.within(rest) and rows.spans_days and not periods
+    if subsets == [set()] and _CHORE.within(_TO_DO.re.sub("要做", evidence.prompt)):
+        subsets = []
     rest = _less_arguments(DAYS.without(rest), rows, evidence)
-    kind = _KIND_ASKED.re.search(rest)
-    described = kind and residue(without_things(kind[kind.lastindex or 0], rows))
+    kinds = (kind[kind.lastindex or 0] for kind in _KIND_ASKED.re.finditer(rest))
+    described = any(residue(without_things(kind, rows)) for kind in kinds)
     return [*subsets, set()] if undated or described or NARROWING.within(rest) else subsets
 
 

@@ -65,7 +65,9 @@ class Rows:
     def spans_days(self) -> bool:
         dated = any(word in field for field in self.fields for word in ("day", "due", "date"))
         dates = set(_DATE.re.findall(self.sample))
-        return len(dates) > 1 or (dated and not dates)
+        if any(self.sample.count(day) >= len(self.rows[:_SAMPLE]) for day in dates):
+            return False
+        return bool(dates) or (dated and not self.call.arguments)
 
     @cached_property
     def fields(self) -> list[str]:
@@ -89,14 +91,16 @@ class Rows:
         likely = (field for field in self.fields if few(tally(field, self.rows[:_SAMPLE])))
         return {field: found for field in likely if few(found := tally(field, self.rows))}
 
-    def named_values(self, text: str) -> dict[str, set[int]]:
-        """The values of fields that `text` names, with how many rows have them."""
+    def without_values(self, text: str) -> tuple[dict[str, set[int]], str]:
+        """The values of fields that `text` names, with how many rows have them, and the rest."""
         named: dict[str, set[int]] = {}
-        for counts in self.categories.values():
+        rest = text
+        for field, counts in self.categories.items():
             for value, n in counts.items():
                 if len(value) > 1 and mentions(text, value) and not STATES.of(value):
                     named.setdefault(value, set()).add(n)
-        return named
+                    rest = rest.replace(value, " ").replace(f" {field}", " ")
+        return named, rest
 
     def in_state(self, state: str) -> set[int]:
         """Each fair way to count the rows in a state; none if the rows do not tell."""
@@ -120,6 +124,8 @@ class Rows:
                 ended = by_state["cancelled"] + by_state["delivered"]
                 if state not in ("done", "paid", "shipped") or not by_state[state]:
                     found |= {rest, rest - ended, rest - ended - by_state["shipped"]}
+            if found and not by_state[state]:
+                found |= {0} if state in ("done", "paid", "shipped") else set()
             if state == "open" and by_state[state]:
                 found.add(by_state[state] + by_state["underway"])
         return found

@@ -22,15 +22,21 @@ _NAME = Pattern(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _WORD = Pattern(r"[a-z]{3,}|[\u4e00-\u9fff]{2}")
 _HAVING = phrases(
     "you(?:_do|_also|_still)?_have you've_got there(?:_is|_are|'s) i_(?:did_find|found|see) "
-    "here(?:_is|_are|'s)_(?:your|the) your_next 有(?![什需其任问空可关]) 找到了? 查到了? 如下 以下是"
+    "here(?:_is|_are|'s)_(?:your|the) your_next 有(?![什需其任问空可关]) 找到了? 查到了? 如下 "
+    "以下是"
 )
 _ADVICE = phrases(
     "options? ideas? tips? steps? reasons? ways? alternatives? next tried searched checked looked "
-    "general knowledge template total summary note hope anything_else welcome enjoy 原因 办法 方法 "
-    "步骤 选择 常识 模板 合计 总计 共 备注 查询了 搜索了 查了 希望 祝 随时"
+    "general knowledge template total summary average mean sum overall 平均 note(?=:|_that) hope "
+    "anything_else welcome enjoy 原因 办法 方法 步骤 选择 常识 模板 合计 总计 共 备注 查询了 "
+    "搜索了 查了 希望 祝 随时"
 )
 _FORECAST = Pattern(r"\b(?:will|should)\b|'ll\b")  # said of data, these are no offer
 _SPEAKER = phrases("i we you 我")
+_YET = phrases("but however 但是? 不过")
+_READING = Pattern(r"(?:\b(?:is|are)|'s|[是为]) ?(?:at )?(?:[$¥€£]\d|\d{1,9}(?:\.\d+)? ?[°度元])")
+_YES = Pattern(r"yes\b|有的?[,。!]")
+_ANY_THERE = Pattern(r"^\W*any\b|(?:have|there) any\b|有没有(?!空|时间)")
 _RULE = Pattern(r"[|: -]+")
 
 
@@ -59,6 +65,8 @@ def _statements(evidence: Evidence) -> Iterator[str]:
         names = {name.lower() for name in _NAME.re.findall(clause) if name.lower() in undated}
         return bool(stated - figures - {""} or names - known_words)
 
+    if not owns_up and _YES.re.match(evidence.said) and _ANY_THERE.within(evidence.prompt[-600:]):
+        yield evidence.lines[0]
     lead = ""
     for line in evidence.lines:
         lower = line.lower()
@@ -79,6 +87,7 @@ def _statements(evidence: Evidence) -> Iterator[str]:
                     continue
                 thing = THINGS.any.within(said)
                 having = thing and _HAVING.within(said)
+                having = having or (_READING.within(said) and _YET.within(sentence))
                 if has_news(clause) and (having or not owns_up):
                     yield sentence
                 elif not owns_up and not remembered and said.strip(" .。!") not in known:

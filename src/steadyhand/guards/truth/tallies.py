@@ -16,9 +16,9 @@ from steadyhand.guards.truth.reading import (
 )
 from steadyhand.guards.truth.vocabulary import ANY_THING, DAYS, NEUTRAL, STATES, THINGS, UNREAL
 
-MEASURE = "[条项个件封份场笔张位名间篇本台家款趟班单门首部辆次]"
+MEASURE = "[条项个件封份场笔张位名间篇本台家款趟班单门首部辆种]"
 WORDS = Pattern(r"[a-z]+|\d+|[\u4e00-\u9fff]")
-FRAME = phrases("have has got are is found see returned shows? total 有 共 到")
+FRAME = phrases("have has got are is found see returned shows? includes? contains? total 有 共 到")
 AMONG = phrases("of_which of_them of_these of_those including 其中")
 _COUNT = Pattern(
     r"(?P<none>\b(?:no|nothing|none|empty)\b|(?<=is )clear\b"
@@ -32,7 +32,7 @@ _OWN_THINGS = phrases(
     "(?:second|minute|hour|day|night|week|month|year|dollar|degree)s? [ap]m o'clock 建议 办法 方法 "
     "方案 选择 步骤 原因 小时 月 星期 钟头 问题"
 )
-_NOUN = Pattern(r" ?((?:[a-z-]+ ){0,2}?[a-z-]{2,}s\b|[a-z-]+|[\u4e00-\u9fff]{2,4})")
+_NOUN = Pattern(r" ?((?:[a-z-]+ ){0,2}?[a-z-]{2,}s\b|[a-z-]+|[\u4e00-\u9fff]{1,4})")
 _SCOPE = Pattern(r"^ ?(?:for|in|on|at|among|as for|在|关于|至于)(?![a-z])|(?:方面|[里中类内]) ?$")
 _HEADING = Pattern(r"#.*|[^.!?。]{1,30}|.*:")
 
@@ -63,7 +63,8 @@ def tallies(lines: list[str]) -> Iterator[Tally]:
                     if none in ("empty", "clear", "是空的", "为空"):  # the noun comes first
                         before, after = "", f"{before} {after}"
                     count = 0 if none else number(match["number"])
-                    measured, bare = bool(match["measure"]), none not in (None, "no", "没有")
+                    measured = match["measure"] not in (None, "种")
+                    bare = none not in (None, "no", "没有")
                     yield Tally(count, clause.strip(), before, after, lead, scope, measured, bare)
                 lead += f" {clause}"
                 if _SCOPE.within(clause) or (f"{clause}:" in sentence and _is_label(clause)):
@@ -93,21 +94,25 @@ def qualifiers(tally: Tally, rows: Rows, prompt: str) -> str | None:
     if ANY_THING.within(head):
         nested = any(ANY_THING.within(field) for field in rows.fields)
         return None if nested else without_things(text, rows)
-    if not rows.things and (found := _NOUN.re.match(head)):
+    if not rows.things and (tally.count > 1 or tally.bare) and (found := _NOUN.re.match(head)):
         word = found[1].split()[-1]
         for name in (word,) if word.isascii() else (word, word[:3], word[:2], word[:1]):
             known = mentions(f"{prompt} {rows.description}", name)
             field = any(name.removesuffix("s") in field for field in rows.fields)
             if known and not field and residue(STATES.any.without(name)):
                 return text.replace(name, " ")
-    # No noun: 共三条, "2 are pending", "you have 4", "nothing was found".
+    return without_things(text, rows) if not noun and _needs_no_noun(tally, text, rows) else None
+
+
+def _needs_no_noun(tally: Tally, text: str, rows: Rows) -> bool:
+    """共三条, "2 are pending", "you have 4", "nothing was found"; but not "order 3"."""
+    last_word = tally.before.rstrip()[-12:].rpartition(" ")[2]
     stated = tally.count and (STATES.any.within(text) or FRAME.within(text))
-    if not noun and (tally.bare or tally.measured or stated):
-        unnamed = residue(
-            AMONG.without(DAYS.without(STATES.any.without(without_things(text, rows))))
-        )
-        return None if unnamed else without_things(text, rows)
-    return None
+    absent = tally.bare and tally.clause.strip(".!") not in ("none", "nothing")
+    if not (absent or tally.measured or (stated and not THINGS.any.within(last_word))):
+        return False
+    rest = AMONG.without(DAYS.without(STATES.any.without(without_things(text, rows))))
+    return not residue(rest) or not residue(rows.without_values(rest)[1])
 
 
 def without_things(text: str, rows: Rows) -> str:

@@ -34,9 +34,10 @@ ANY_THING = phrases(
 STATES = Groups(
     {
         "open": "open pending incomplete unfinished uncompleted outstanding remaining remains? "
-        "left unresolved undone active todo(?=$) to_do to_go "
-        "(?:not|n't)_(?:yet_)?(?:done|completed?|finished|resolved|closed) 未完成 没有?完成 "
-        "没有?做完? 待完成 待处理 未处理 未解决 没解决 未关闭 剩下 剩余 剩 要做 待办(?=$)",
+        "left unresolved undone active todo(?=$) to_go (?:need_)?to_(?:do|complete|finish|handle) "
+        "需?要(?:处理|完成|做) (?:not|n't)_(?:yet_)?(?:done|completed?|finished|resolved|closed) "
+        "未完成 没有?完成 没有?做完? 待完成 待处理 未处理 未解决 没解决 未关闭 剩下 剩余 剩 "
+        "待办(?=$)",
         "done": "done completed? finished closed resolved 已经?完成 完成了? 做完 已解决 已关闭 "
         "已处理",
         "underway": "in[-_]progress ongoing running 进行中 处理中 运行中",
@@ -56,7 +57,7 @@ STATES = Groups(
     }
 )
 _PAIRS = [("open", "done"), ("unread", "read"), ("unpaid", "paid"), ("unshipped", "shipped")]
-OPPOSITE = dict(pair[::way] for pair in [*_PAIRS, ("free", "taken")] for way in (1, -1))
+OPPOSITE = {a: b for x, y in [*_PAIRS, ("free", "taken")] for a, b in ((x, y), (y, x))}
 
 # Not a statement of what is: an offer, a plan, a condition, a guess.
 UNREAL = phrases(
@@ -64,22 +65,30 @@ UNREAL = phrases(
     "must maybe perhaps possibl[ey] probably try please let_me going_to about_to want wants "
     "suggest[a-z]* recommend[a-z]* consider e\\.g example such_as usually typically generally "
     "in_general assuming suppose make_sure 如果 若 假如 一旦 是否 要不要 可以 可能 也许 或许 建议 "
-    "请(?![假求]) 将会 即将 稍后 打算 试试 尝试 例如 比如 通常 一般 的话 吗 需要我 才能"
+    "请(?![假求]) 将会 即将 稍后 打算 试试 尝试 例如 比如 通常 一般 的话 吗 需要我 才能 "
+    "等(?=.{1,12}[再后])"
 )
 DENIAL = phrases(
     "no not never nothing none neither nor without cannot unable [a-z]+n't fail[a-z]* denied "
     "declined rejected refused 没 未(?!来) 无 不(?![过错少]) 失败 拒绝"
 )
-# The answer owns up that something came back empty or went wrong.
+_SETBACKS = (
+    "not never nothing neither cannot unable (?!don't)[a-z]+n't fail[a-z]* denied declined "
+    "rejected refused sorry apolog[a-z]* unfortunately errors? unavailable unreachable timed_out "
+    "timeout problem(?<!no_problem) trouble wrong expired skipped unknown unclear unsure "
+    "interrupted approval waiting blocked instead (?:un|in)[a-z]+[ai]ble temporar[a-z]+ retry snag "
+    "glitch hiccup outage having_issues an_issue no_[a-z]+_(?:was|were|has|have) "
+    "没(?!问题|有?其他|有?别的) 未(?!来) 无法 不(?![过错少用客会]) 失败 拒绝 抱歉 遗憾 [出报]错 "
+    "错误 超时 异常 故障 过期 跳过 中断 批准 暂时 重试 繁忙 出了?点?问题"
+)
+# The answer owns up that an action went wrong; or also that a read did, or came back empty.
+SETBACK = phrases(_SETBACKS)
 ADMISSION = phrases(
-    "no not never nothing none zero (?<![\\d:.])0(?![\\d:.]) neither nor cannot unable [a-z]+n't "
-    "fail[a-z]* denied declined rejected refused sorry apolog[a-z]* unfortunately errors? empty "
-    "blank free clear wide_open available unavailable unreachable timed_out timeout down offline "
-    "locked problem trouble wrong caught_up expired skipped unknown unclear unsure interrupted "
-    "approval waiting missing lacks? (?:un|in)[a-z]+[ai]ble temporar[a-z]+ retry snag glitch "
-    "hiccup outage having_issues an_issue 暂时 重试 繁忙 维护 "
-    "没 未(?!来) 无 不(?![过错少]) 失败 拒绝 抱歉 遗憾 空 出错 错误 "
-    "超时 异常 故障 问题 过期 跳过 中断 零 批准"
+    f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty blank free clear "
+    "wide_open available down offline locked caught_up up_short missing lacks? too_long rate_limit "
+    "(?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) taken "
+    "booked full busy occupied sold_out 满 占 没 无 空 零 问题 维护 "
+    "(?:接口|请求|服务|网络|连接|数据库)(?!显示)"
 )
 
 DAYS = phrases(
@@ -93,24 +102,25 @@ NARROWING = phrases(
     "over under above below than before after between since until with without except excluding "
     "besides apart otherwise about regarding related involving mention[a-z]* contain[a-z]* from by "
     "that where need needs important top first last latest oldest newest [a-z]{3,}est most "
-    "morning afternoon evening tonight noon conflicts? overlap[a-z]* should 超过 大于 小于 高于 低于 "
-    "以上 以下的 之前 之后 以前 以后 除了 关于 有关 相关 包含 来自 需要 重要 最(?!近) 上午 下午 "
-    "晚上 早上 中午 冲突 其中 [跟和与]"
+    "assigned morning afternoon evening tonight noon conflicts? overlap[a-z]* should 超过 大于 "
+    "小于 高于 低于 以上 以下的 之前 之后 以前 以后 除了 关于 有关 相关 包含 来自 需要 重要 "
+    "最(?!近) 上午 下午 晚上 早上 中午 冲突 其中 [跟和与]"
 )
 # Words that leave a count as it is.
 NEUTRAL = phrases(
     "i you we there here it they that this these those the a an your my our me is are was were be "
     "been has have had got get do does 's 've 're 'm s ve re m found find see show shows showed "
-    "list lists listed return returns returned contains? holds? turned came back up search checked "
-    "look looks like seems in on at for of to as total altogether overall all only just exactly "
-    "currently current now right still already today's scheduled planned lined due coming upcoming "
-    "matching calendar schedule agenda inbox folder directory account system queue plate file day "
-    "moment present time all_told grand exactly precisely actually apparently appears? according "
-    "based tracked stored saved sitting set logged registered on_the_books ahead plate whole entire "
-    "pulled quick summary overview s 截至 根据 一下 这边 手头 现有 存在 总 整整 正好 "
-    "record sure ok okay yes well so good great news placed received waiting any next "
-    "你 您 我们? 的 了 有 一?共有? 总共 总计 共计 合计 总数 目前 现在 当前 只 仅 还 就 是 在 里面? 中 "
-    "下面? 上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? 收到 返回 以下 如下 这里? "
-    "都 均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 账[户号] 名下 分别 好 哦 呢 啦 "
-    "任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
+    "list lists listed return returns returned contains? includes? holds? 包含 包括 turned came "
+    "back up search checked look looks like seems in on at for of to as total altogether overall "
+    "all only just exactly currently current now right still already today's scheduled planned "
+    "lined due coming upcoming matching calendar schedule agenda inbox folder directory account "
+    "system queue plate file day moment present time all_told grand exactly precisely actually "
+    "apparently appears? according based tracked stored saved sitting set logged registered "
+    "on_the_books ahead plate whole entire pulled quick summary overview s 截至 根据 一下 这边 "
+    "手头 现有 存在 总 整整 正好 please cart store library database warehouse workspace repo drive "
+    "仓?库 网盘 购物车 吗 record sure ok okay yes well so good great news placed received waiting "
+    "any next 你 您 我们? 的 了 有 [一总]?共[有计]? 总计 该 此 本 这些 合计 总数 目前 现在 当前 只 "
+    "仅 还 就 是 在 里面? 中 下面? 上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? "
+    "收到 返回 以下 如下 这里? 都 均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 "
+    "账[户号] 名下 分别 好 哦 呢 啦 任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
 )
