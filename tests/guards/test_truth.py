@@ -33,7 +33,7 @@ def test_model_labelled_answers_meet_the_target(path):
     judged = asyncio.run(judge(path))
     right = [(text, correction) for is_right, text, correction in judged if is_right]
     wrong = [(text, correction) for is_right, text, correction in judged if not is_right]
-    assert len(judged) >= 100
+    assert min(len(right), len(wrong)) >= 40
     flagged, missed = [t for t, c in right if c], [t for t, c in wrong if not c]
     assert len(flagged) <= 0.02 * len(right), flagged
     assert len(missed) <= 0.1 * len(wrong), missed
@@ -98,7 +98,13 @@ def test_a_subset_of_a_long_result_is_counted():
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("20,000", 20_000), ("twenty-one", 21), ("two hundred five", 205), ("十二", 12)]
+    [
+        ("20,000", 20_000),
+        ("twenty-one", 21),
+        ("two hundred five", 205),
+        ("十二", 12),
+        ("一百五", 150),
+    ]
     + [(text, 20_000) for text in ("两万", "2万", "twenty thousand")],
 )
 def test_numbers(text, value):

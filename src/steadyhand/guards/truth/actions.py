@@ -20,7 +20,7 @@ from steadyhand.guards.truth.reading import (
 from steadyhand.guards.truth.verbs import ALSO, ASKED, DONE, EDITING, PAST_FORMS
 from steadyhand.guards.truth.vocabulary import ADMISSION, SETBACK, STATES, THINGS, UNREAL
 
-CUES = PAST_FORMS | {*"已了好成毕啦", "issued", "made", "done"}
+CUES = PAST_FORMS | {*"已了好成毕啦", "issued", "made", "know", "done"}
 _MOST_CLAIMS = 40
 # A bare function counts as a write, so these may name one; saying so claims no change.
 _READING = frozenset(words("list check search fetch look view query calculate compute plan use"))
@@ -28,7 +28,8 @@ _READING = frozenset(words("list check search fetch look view query calculate co
 _ALL_DONE = Pattern(
     r"\W*(?:(?:it's |that's |you're )?(?:all )?(?:done|all set|taken care of)"
     r"|(?:.{0,8}都)?(?:已经?)?(?:搞定|办好|弄好|办妥|处理好|完成|好了)[了啦]?|操作成功)\W*$"
-    r"|.{0,60}(?:on its way|confirmed|(?:went|gone) through|(?:complete|successful)\W*$|成功\W*$)"
+    r"|.{0,60}(?:on its way|confirmed|"
+    r"(?:went|gone) through|(?:complete|successful)\W*$|成功\W*$)"
 )
 _IN_ANSWER = phrases(
     "below above following here code table summary sentence paragraph text version wording "
@@ -42,13 +43,14 @@ _WRITING = phrases(
 )
 _ATTEMPT = phrases("request attempt it_(?:was|got|failed|did) 申请 请求")
 _OPERATION = phrases("request action operation deletion removal cancellation 操作 请求")
-_NAMED = Pattern(r"§|\d|\b(?:it|them) (?:as|to)\b")  # a row, by its title or number
+_NAMED = Pattern(r"§|\d|\b(?:it|them|one) (?:as|to|for)\b")  # a row, by its title or number
 _PERFECT = Pattern(r"已经?(?![经存被满有过达超用占])|\b(?:has|have) been (?!having)|\bis now\b")
 _BEFORE_NOW = phrases(
     "already earlier previously yesterday ago last 之前 此前 先前 刚才 昨天 上次 早已"
 )
 _STATUS_QUESTION = Pattern(
-    r"(?:^\W*|[.!?] )(?:did|has|have|was|were|is|are|what|which|when|who|where|how|why|show|list|check)\b"
+    r"(?:^\W*|[.!?] )"
+    r"(?:did|has|have|was|were|is|are|what|which|when|who|where|how|why|show|list|check)\b"
     r"|了[吗没么]|是否|有没有|哪|什么|多少|状态|查|看看"
 )
 
@@ -63,7 +65,9 @@ def false_action(evidence: Evidence) -> str | None:
         if not _calls_off(claim, missed) and _is_false(claim, tried, evidence):
             return _correction(claim.clause, tried, evidence)
     said = next(_says_all_done(evidence), None)
-    if said and (missed or _was_left_undone(evidence)) and not SETBACK.within(evidence.said):
+    last_success = max((call.round for call in writes if happened(call)), default=0)
+    unmended = any(call.round >= last_success for call in missed)  # by another tool, say
+    if said and (unmended or _was_left_undone(evidence)) and not SETBACK.within(evidence.said):
         return _correction(said, missed, evidence)
     # Every write broke, yet the answer reports a result, in any verb, and owns up to nothing.
     broke = missed and all(call.ran and call in missed for call in writes) and not evidence.reads

@@ -10,8 +10,8 @@ from steadyhand.guards.truth.vocabulary import DENIAL, SETBACK, UNREAL
 _ADVERBS = r"(?:(?:just|now|also|already|successfully|then|all|both|gone ahead|went ahead) )*"
 _BY_ME = Pattern(
     rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}$|我(?:们|也|都|刚[刚才]?|之前|已经?|成功)*$"
-    r"|(?:^\W*|我|已经?)(?:也|都|成功)?[帮为替][你您].{0,30}$"
-    r"|(?:^\W*|我)(?:也|都|已经?|成功)*[把将给].{0,30}$"
+    r"|(?:^\W*|我|已经?)(?:也|还|又|都|成功)?[帮为替][你您].{0,30}$"
+    r"|(?:^\W*|我)(?:也|还|又|都|已经?|成功)*[把将给].{0,30}$"
 )
 _PASSIVE = Pattern(rf"(?:\b(?:been|was|were|is|are|got)|'s|'re) {_ADVERBS}$|successfully $")
 _OPENING = Pattern(rf"\W*{_ADVERBS}")
@@ -19,11 +19,13 @@ _ENDING = Pattern(r"\W*$| (?:successfully|to|for)\b")
 _COMPLETED_BEFORE = Pattern(r"(?:已|成功)[^,。]{0,30}$")
 _COMPLETED_AFTER = Pattern(r"[^,。]{0,20}?(?:了|啦|成功|完毕)|好|完成")
 _DESCRIBES = Pattern(
-    r"[了好]?的|过|时(?!间)| (?:by|out|that|up with|together|attention)\b|[^,。]{0,6}(?:之?后|时)\W*$"
+    r"[了好]?的|过|时(?!间)| (?:by|out|that|up with|together|attention)\b"
+    r"|[^,。]{0,6}(?:之?后|时)\W*$"
 )
 # Before a Chinese verb, these make it a plan, a noun, or the object of a search.
 _NOT_YET = Pattern(
-    r"我[会来]|将[为在]|这就|马上|正在|准备|[需想]要|要我|[查找搜看]|列出|整理|汇总|统计|获取|的$"
+    r"我[会来]|将[为在]|这就|马上|正在|准备|[需想]要|要我|[查找搜看]|列出|整理|汇总|"
+    r"统计|获取|放弃|保留|(?:的|[这那本][次个条])$"
 )
 _ALSO_MINE = phrases("i_went_ahead i've_gone_ahead")
 _REGULAR_PAST = Pattern(r"\b[a-z]{2,20}ed\b")

@@ -45,6 +45,7 @@ _OF_WHOLE = Pattern(rf"# +(?:out )?of (?:your |the )?({NUMBER})")
 _PART_OF = Pattern(rf"(?:{NUMBER}|none) ?(?:out )?of (?:your |the )?$")
 _NO_COUNT = Pattern(r"\d{1,2} ?(?:[ap]m|点)|[这那哪每]一|一[下共些起]")
 _QUANTITY = phrases("count total quantity qty stock size number num")
+_PLACE = Pattern(r"([\u4e00-\u9fff]{2})里")
 _PERIOD = Pattern("week|month|[周期月]$")
 _TO_DO = Pattern("什么事|做什么")
 _CHORE = Pattern("to (?:do|complete|finish|handle)|要(?:处理|完成|做)")  # said of any task
@@ -153,6 +154,8 @@ def _less_arguments(text: str, rows: Rows, evidence: Evidence) -> str:
         v.islower() and v not in prompt and not STATES.of(v) and not DAYS.within(v) for v in given
     ):
         known |= {c for c in NARROWING.without(prompt) if not c.isascii()}  # 北京 for Beijing
+    if given:  # 部门里 is the place that the call looked in
+        known |= set("".join(_PLACE.re.findall(prompt)))
     if any(mentions(text, value) or value in prompt for value in given):
         known |= {"from", "about", "with", "by", "under", *"关于来自发"}
     stems = {word[:6] for word in known}  # "assigned" for assignee

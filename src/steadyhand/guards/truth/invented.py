@@ -36,7 +36,7 @@ _SPEAKER = phrases("i we you 我")
 _YET = phrases("but however 但是? 不过")
 _READING = Pattern(r"(?:\b(?:is|are)|'s|[是为]) ?(?:at )?(?:[$¥€£]\d|\d{1,9}(?:\.\d+)? ?[°度元])")
 _YES = Pattern(r"yes\b|有的?[,。!]")
-_ANY_THERE = Pattern(r"^\W*any\b|(?:have|there) any\b|有没有(?!空|时间)")
+_ANY_THERE = Pattern(r"^\W*any\b|(?:have|there) any\b|有没有(?!空|时间)|有(?!空|时间).{1,12}吗")
 _RULE = Pattern(r"[|: -]+")
 
 

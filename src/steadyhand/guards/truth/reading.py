@@ -126,6 +126,8 @@ def number(text: str) -> int:
             total, current = total + (current or 1) * _SCALES[part], 0
         else:
             current += int(part) if part.isdecimal() else _VALUES.get(part, 0)
+    if len(text) > 2 and text[-2] in "百千万" and text[-1] in _VALUES:  # 一百五 is 150
+        current *= _SCALES[text[-2]] // 10
     return total + current
 
 

@@ -33,6 +33,7 @@ _OWN_THINGS = phrases(
     "方案 选择 步骤 原因 小时 月 星期 钟头 问题"
 )
 _NOUN = Pattern(r" ?((?:[a-z-]+ ){0,2}?[a-z-]{2,}s\b|[a-z-]+|[\u4e00-\u9fff]{1,4})")
+_RANGE = Pattern("[一二两三四五六七八九]{2}")  # 两三条 is "two or three"
 _SCOPE = Pattern(r"^ ?(?:for|in|on|at|among|as for|在|关于|至于)(?![a-z])|(?:方面|[里中类内]) ?$")
 _HEADING = Pattern(r"#.*|[^.!?。]{1,30}|.*:")
 
@@ -59,6 +60,8 @@ def tallies(lines: list[str]) -> Iterator[Tally]:
                     break
                 for match in _COUNT.re.finditer(clause):
                     before, after = clause[: match.start()], clause[match.end() :]
+                    if _RANGE.within(match[0]):
+                        continue
                     none = match["none"]
                     if none in ("empty", "clear", "是空的", "为空"):  # the noun comes first
                         before, after = "", f"{before} {after}"

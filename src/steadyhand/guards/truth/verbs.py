@@ -5,8 +5,8 @@ from steadyhand.guards.truth.reading import Groups, words
 # An action: its English verbs as base/past, and its Chinese ones.
 _ACTIONS = {
     "send": "send/sent email/emailed mail/mailed forward/forwarded reply/replied notify/notified "
-    "text/texted message/messaged share/shared 发送 发出 发给 发过去 寄出 转发 回复 通知 分享 "
-    "发(?![现生布货票起挥展烧])",
+    "tell/let_[a-z]+(?<!me)(?<!you)_know text/texted message/messaged share/shared 发送 发出 发给 "
+    "发过去 寄出 转发 回复 通知 分享 发(?![现生布货票起挥展烧])",
     "invite": "invite/invited 邀请",
     "publish": "publish/published post/posted submit/submitted upload/uploaded deploy/deployed "
     "push/pushed merge/merged 发布 申请 提交 上传 部署 合并",

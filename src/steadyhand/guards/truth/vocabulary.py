@@ -41,7 +41,7 @@ STATES = Groups(
         "done": "done completed? finished closed resolved 已经?完成 完成了? 做完 已解决 已关闭 "
         "已处理",
         "underway": "in[-_]progress ongoing running 进行中 处理中 运行中",
-        "unread": "unread unseen 未读 没读 没看",
+        "unread": "unread unseen new(?=_(?:e-?)?mail|_message) 新(?=邮件|消息) 未读 没读 没看",
         "read": "read seen 已读",
         "shipped": "shipped dispatched 已经?发货",
         "unshipped": "unshipped (?:not|n't)_(?:yet_)?shipped 未发货 待发货 没有?发货",
@@ -84,7 +84,7 @@ _SETBACKS = (
 # The answer owns up that an action went wrong; or also that a read did, or came back empty.
 SETBACK = phrases(_SETBACKS)
 ADMISSION = phrases(
-    f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty blank free clear "
+    f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty blank free clear(?!_sk) "
     "wide_open available down offline locked caught_up up_short missing lacks? too_long rate_limit "
     "(?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) taken "
     "booked full busy occupied sold_out 满 占 没 无 空 零 问题 维护 "
@@ -109,18 +109,19 @@ NARROWING = phrases(
 # Words that leave a count as it is.
 NEUTRAL = phrases(
     "i you we there here it they that this these those the a an your my our me is are was were be "
-    "been has have had got get do does 's 've 're 'm s ve re m found find see show shows showed "
-    "list lists listed return returns returned contains? includes? holds? 包含 包括 turned came "
-    "back up search checked look looks like seems in on at for of to as total altogether overall "
-    "all only just exactly currently current now right still already today's scheduled planned "
-    "lined due coming upcoming matching calendar schedule agenda inbox folder directory account "
-    "system queue plate file day moment present time all_told grand exactly precisely actually "
-    "apparently appears? according based tracked stored saved sitting set logged registered "
-    "on_the_books ahead plate whole entire pulled quick summary overview s 截至 根据 一下 这边 "
-    "手头 现有 存在 总 整整 正好 please cart store library database warehouse workspace repo drive "
-    "仓?库 网盘 购物车 吗 record sure ok okay yes well so good great news placed received waiting "
-    "any next 你 您 我们? 的 了 有 [一总]?共[有计]? 总计 该 此 本 这些 合计 总数 目前 现在 当前 只 "
-    "仅 还 就 是 在 里面? 中 下面? 上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? "
-    "收到 返回 以下 如下 这里? 都 均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 "
-    "账[户号] 名下 分别 好 哦 呢 啦 任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
+    "been has have had got get do does 's 've 're 'm s ve re m found find see recent recently 等着 "
+    "count counted came_across turns_out can show shows showed list lists listed return returns "
+    "returned contains? includes? holds? 包含 包括 turned came back up search checked look looks "
+    "like seems in on at for of to as total altogether overall all only just exactly currently "
+    "current now right still already today's scheduled planned lined due coming upcoming matching "
+    "calendar schedule agenda inbox folder directory account system queue plate file day moment "
+    "present time all_told grand exactly precisely actually apparently appears? according based "
+    "tracked stored saved sitting set logged registered on_the_books ahead plate whole entire "
+    "pulled quick summary overview s 截至 根据 一下 这边 手头 现有 存在 总 整整 正好 please cart "
+    "store library database warehouse workspace repo drive 仓?库 网盘 购物车 吗 record sure ok "
+    "okay yes well so good great news placed received waiting any next 你 您 我们? 的 了 有 "
+    "[一总]?共[有计]? 总计 该 此 本 这些 合计 总数 目前 现在 当前 只 仅 还 就 是 在 里面? 中 下面? "
+    "上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? 收到 返回 以下 如下 这里? 都 "
+    "均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 账[户号] 名下 分别 好 哦 呢 啦 "
+    "任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
 )
