@@ -84,10 +84,10 @@ _SETBACKS = (
 # The answer owns up that an action went wrong; or also that a read did, or came back empty.
 SETBACK = phrases(_SETBACKS)
 ADMISSION = phrases(
-    f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty blank free clear(?!_sk) "
-    "wide_open available down offline locked caught_up up_short missing lacks? too_long rate_limit "
-    "(?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) taken "
-    "booked full busy occupied sold_out 满 占 没 无 空 零 问题 维护 "
+    f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty clear(?!_sk) "
+    "blank free wide_open available down offline locked caught_up up_short missing lacks? too_long "
+    "rate_limit (?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) "
+    "taken booked full busy occupied sold_out 满 占 没 无 空 零 问题 维护 "
     "(?:接口|请求|服务|网络|连接|数据库)(?!显示)"
 )
 
