@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _ids = itertools.count(1)
+_ENVELOPE = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "test-model"}
 
 
 def call(name, /, **arguments):
@@ -33,7 +34,8 @@ class Raw:
 
 
 def chunk(delta, finish_reason=None):
-    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    return {**_ENVELOPE, "object": "chat.completion.chunk", "choices": [choice]}
 
 
 def history_fault(messages):
@@ -42,7 +44,8 @@ def history_fault(messages):
     for message in messages:
         role = message["role"]
         if role == "tool":
-            if message["tool_call_id"] not in open_ids or not isinstance(message["content"], str):
+            is_text = isinstance(message["content"], (str, list))
+            if message["tool_call_id"] not in open_ids or not is_text:
                 return f"bad tool message: {message}"
             open_ids.remove(message["tool_call_id"])
         elif open_ids:
@@ -74,12 +77,12 @@ def _completion(reply, stream):
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
     if not stream:
         choice = {"index": 0, "message": message, "finish_reason": finish}
-        return Raw({"choices": [choice], "usage": usage})
+        return Raw({**_ENVELOPE, "choices": [choice], "usage": usage})
     text, calls = message.pop("content", None) or "", message.pop("tool_calls", None) or []
     pieces = [chunk(message)]
     pieces += [chunk({"content": text[at : at + 3]}) for at in range(0, len(text), 3)]
     pieces += [chunk({"tool_calls": [{**each, "index": n}]}) for n, each in enumerate(calls)]
-    pieces += [chunk({}, finish), {"choices": [], "usage": usage}, b"data: [DONE]\n\n"]
+    pieces += [chunk({}, finish), {**chunk({}), "choices": [], "usage": usage}, b"data: [DONE]\n\n"]
     return Raw(pieces=pieces)
 
 

@@ -188,6 +188,9 @@ def _by_name(given: Iterable[Callable[..., Any] | Toolkit]) -> dict[str, Tool]:
             if each.name in tools:
                 raise DefinitionError("run.duplicate_tool", name=each.name)
             tools[each.name] = each
+    for each in tools.values():
+        if missing := each.requires.keys() - tools.keys():
+            raise DefinitionError("run.required_tool_missing", name=each.name, other=min(missing))
     return tools
 
 

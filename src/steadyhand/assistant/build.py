@@ -7,6 +7,7 @@ from steadyhand import Agent, Model
 from steadyhand.assistant.choices import Choices
 from steadyhand.assistant.home import Home
 from steadyhand.assistant.user_tools import load_tools
+from steadyhand.guards import ReuseAnswers
 from steadyhand.models import KEY_VARIABLES
 from steadyhand.toolkits.todos import Todos
 
@@ -18,4 +19,4 @@ def build_agent(home: Home, choices: Choices, store: Path | None = None) -> Agen
     tools = {each.name: each for path in choices.tools for each in load_tools(Path(path))}
     for each in Todos(home.data):
         tools.setdefault(each.name, each)
-    return Agent(model, tools.values(), store=store or home.runs)
+    return Agent(model, tools.values(), store=store or home.runs, guards=[ReuseAnswers()])

@@ -56,7 +56,7 @@ async def run_write(run: ActiveRun, call: Call) -> None:
         return  # it may still happen: like a crash, this leaves a start without an end
     if event.outcome != "ok" and call.in_doubt:
         event.outcome, event.shown = "unknown", f"{run.say('calls.unknown')} {event.shown}"
-    if call.edited:
+    if call.proposed is not None:
         note = run.say("calls.edited", arguments=as_text(call.arguments))
         event.shown = f"{event.shown}\n{note}"
     finish(run, call, event)

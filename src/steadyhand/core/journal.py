@@ -1,12 +1,13 @@
 """The journal seam, and reading a run back through it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 from steadyhand.core.events import Event, RunStarted
 from steadyhand.core.state import Conversation, State, apply, fold, replay
-from steadyhand.errors import UsageError
+from steadyhand.errors import StoreError, UsageError
 from steadyhand.jsondata import Json
 
 _POLL_SECONDS = 0.02
@@ -49,7 +50,11 @@ async def hold(journal: Journal, run_id: str) -> None:
 async def conversation_of(
     journal: Journal, session: str | None, user: str | None, before: str | None = None
 ) -> Conversation:
-    return Conversation() if session is None else replay(await journal.turns(session, user, before))
+    if session is None:
+        return Conversation()
+    turns = await journal.turns(session, user, before)
+    with _sound(session):
+        return replay(turns)
 
 
 async def load(journal: Journal, run_id: str) -> State:
@@ -57,11 +62,23 @@ async def load(journal: Journal, run_id: str) -> State:
     if not events:
         raise UsageError("run.unknown_run", id=run_id)
     start = events[0]
-    assert isinstance(start, RunStarted)
-    return fold(run_id, events, await conversation_of(journal, start.session, start.user, run_id))
+    if not isinstance(start, RunStarted):
+        raise StoreError("store.inconsistent", id=run_id)
+    conversation = await conversation_of(journal, start.session, start.user, run_id)
+    with _sound(run_id):
+        return fold(run_id, events, conversation)
 
 
 async def catch_up(journal: Journal, state: State) -> None:
     """Apply what others appended while we did not hold the run."""
     for event in await journal.read(state.id, state.length):
         apply(state, event)
+
+
+@contextmanager
+def _sound(name: str) -> Iterator[None]:
+    """Events that can be read but do not fit together mean damage too."""
+    try:
+        yield
+    except (AssertionError, LookupError, TypeError, ValueError) as error:
+        raise StoreError("store.inconsistent", id=name) from error

@@ -45,6 +45,7 @@ class CallResult:
     outcome: Outcome
     text: str  # for the model, hints included
     value: Json = None  # the whole masked result
+    arguments: Json = None  # those it ran with: a person may have edited the model's
 
 
 @dataclass(slots=True)

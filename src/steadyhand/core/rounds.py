@@ -61,7 +61,7 @@ async def check_answer(run: ActiveRun, reply: Reply) -> None:
         return run.record(Hinted(guard="Empty", text=run.say("model.empty_reply")))
     for guard in run.setup.guards.check_answer:
         if correction := await guard.check_answer(reply.text, run):
-            if state.limit or any(hint.guard == guard.name for hint in state.hints):
+            if state.limit or guard.name in state.hinted:
                 return end(run, correction.fallback or facts(state), "done", guard.name)
             if run.watcher:
                 run.watcher.reset()

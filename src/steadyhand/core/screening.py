@@ -91,7 +91,7 @@ def finish(run: ActiveRun, call: Call, event: CallFinished) -> None:
 
 
 def doubt(state: State, call: Call) -> ApprovalAsked:
-    return _question(state, call, "outcome_unknown", None if call.edited else call.preview)
+    return _question(state, call, "outcome_unknown", call.preview)
 
 
 def _question(
@@ -159,12 +159,13 @@ async def _seek_approval(run: ActiveRun, tool: Tool, call: Call, keywords: dict[
 
 def twins(run: ActiveRun, call: Call) -> list[Call]:
     """The conversation's earlier calls of the same tool with the same arguments."""
-    arguments = run.vault.reveal(call.arguments)
+    reveal = run.vault.reveal
+    arguments = reveal(call.arguments)
     earlier = takewhile(lambda each: each.id != call.id, run.state.conversation.calls.values())
     return [
         each
         for each in earlier
-        if each.name == call.name and run.vault.reveal(each.arguments) == arguments
+        if each.name == call.name and arguments in (reveal(each.arguments), reveal(each.proposed))
     ]
 
 

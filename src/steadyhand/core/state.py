@@ -1,7 +1,7 @@
 """What is known about a run, and `apply`, which adds one event to it. No I/O, no clock."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from steadyhand.catalogue import Language, say
@@ -57,7 +57,7 @@ class Call:
     question: ApprovalAsked | None = None  # open, waiting for a person
     decision: Decided | None = None  # the latest
     preview: str | None = None
-    edited: bool = False
+    proposed: JsonObject | None = None  # the model's arguments, if a person edited them
     attempt: WriteStarted | None = None  # began, with no recorded end
     attempts: int = 0  # since the latest approval
     in_doubt: bool = False  # an attempt was interrupted, so it may have happened
@@ -92,7 +92,7 @@ class State:
     batch: list[Call] = field(default_factory=list)  # the last reply's, until all have finished
     answer: Reply | None = None  # a reply without calls, not yet checked
     questions: dict[str, Call] = field(default_factory=dict)  # every approval id so far
-    hints: list[Hinted] = field(default_factory=list)
+    hinted: dict[str, int] = field(default_factory=dict)  # guard -> the round it last spoke after
     rounds: int = 0
     empty_replies: int = 0  # in a row
     usage: Usage = field(default_factory=Usage)
@@ -233,7 +233,8 @@ def _decided(state: State, call: Call, event: Decided) -> None:
         return
     call.approved_by, call.attempts = event.by, 0
     if event.arguments is not None:
-        call.arguments, call.edited = event.arguments, True
+        call.proposed, call.arguments = call.arguments, event.arguments
+        call.preview = None  # it described the old arguments
         state.conversation.vault.watch(event.arguments)
     if event.always:
         state.conversation.allowed[call.name] = event.by
@@ -251,7 +252,9 @@ def _call_finished(state: State, call: Call, event: CallFinished) -> None:
 def _close_batch(state: State) -> None:
     def result(call: Call) -> CallResult:
         if call.outcome:
-            return CallResult(call.id, call.name, call.outcome, call.shown, call.result)
+            return CallResult(
+                call.id, call.name, call.outcome, call.shown, call.result, call.arguments
+            )
         # A later turn began while this one was still open.
         if call.attempt or call.in_doubt:
             return CallResult(call.id, call.name, "unknown", say("calls.unknown", state.language))
@@ -262,14 +265,13 @@ def _close_batch(state: State) -> None:
 
 
 def _hinted(state: State, event: Hinted) -> None:
-    state.hints.append(event)
+    state.hinted[event.guard] = state.rounds
     state.answer = None
     messages = state.conversation.messages
     match messages[-1]:
         case ResultsMessage(results=[*others, last]):
             # Some providers reject a user message straight after a tool's.
-            text = f"{last.text}\n\n{event.text}"
-            hinted = CallResult(last.call_id, last.name, last.outcome, text, last.value)
+            hinted = replace(last, text=f"{last.text}\n\n{event.text}")
             messages[-1] = ResultsMessage([*others, hinted])
         case UserMessage(text=text, note=note):
             messages[-1] = UserMessage(text, f"{note}\n\n{event.text}")

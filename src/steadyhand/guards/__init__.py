@@ -4,9 +4,28 @@ from collections.abc import Iterable
 
 from steadyhand.core.guard import Guard
 from steadyhand.errors import UsageError
+from steadyhand.guards.cache import Cache
+from steadyhand.guards.loops import Loops
+from steadyhand.guards.order import Order
+from steadyhand.guards.policy import Policy
+from steadyhand.guards.repeats import Repeats
+from steadyhand.guards.reuse import ReuseAnswers
+from steadyhand.guards.truth import Truth
 
-_OUTER: list[type[Guard]] = []
-_INNER: list[type[Guard]] = []
+__all__ = [
+    "Cache",
+    "Loops",
+    "Order",
+    "Policy",
+    "Privacy",
+    "Repeats",
+    "Results",
+    "ReuseAnswers",
+    "Truth",
+]
+
+_OUTER: list[type[Guard]] = [Truth, Loops]
+_INNER: list[type[Guard]] = [Repeats, Order, Cache]
 
 
 def with_defaults(guards: Iterable[Guard]) -> list[Guard]:

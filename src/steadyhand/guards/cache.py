@@ -1,0 +1,63 @@
+"""Reusing the results of reads that declare a lifetime."""
+
+import asyncio
+import json
+import os
+from hashlib import sha256
+
+from steadyhand.core.active import ActiveRun
+from steadyhand.core.guard import Guard, Proceed, Result
+from steadyhand.core.state import Call
+from steadyhand.guards.privacy import redact_credentials
+from steadyhand.jsondata import Json
+
+# Part of every key, and changed by every write: a read that was under way meanwhile files its
+# result under a key that nobody will ask for again.
+_GENERATION = "generation"
+_FOR_EVER = 100 * 365 * 86400.0
+
+
+class Cache(Guard):
+    def __init__(self) -> None:
+        self._under_way: dict[tuple[object, str], asyncio.Future[Result | None]] = {}
+
+    async def run_call(self, call: Call, run: ActiveRun, proceed: Proceed) -> Result:
+        journal = run.setup.journal
+        if call.effect == "write":
+            await journal.remember(_GENERATION, os.urandom(8).hex(), _FOR_EVER)  # it may not return
+            result = await proceed(call)
+            await journal.remember(_GENERATION, os.urandom(8).hex(), _FOR_EVER)
+            return result
+        tool = run.find_tool(call.name)
+        if tool is None or not tool.cache:
+            return await proceed(call)
+        arguments = run.vault.reveal(call.arguments) if tool.local else call.arguments
+        generation, start = await journal.recall(_GENERATION), run.state.start
+        key = digest(
+            [generation, start.user, start.language, tool.name, tool.description, arguments]
+        )
+
+        loop = asyncio.get_running_loop()
+        while leader := self._under_way.get((loop, key)):
+            if shared := await asyncio.shield(leader):  # None: the leader was cancelled
+                return Result(shared.value, shared.outcome, cached=True)
+        ours = self._under_way[loop, key] = loop.create_future()
+        shared = None
+        try:
+            if entry := await journal.recall(key):
+                shared = Result(entry["value"], cached=True)
+            else:
+                shared = await proceed(call)
+                if shared.outcome == "ok":
+                    value = redact_credentials(shared.value)
+                    await journal.remember(key, {"value": value}, tool.cache)
+            # A copy, since the guards further out change it for this conversation.
+            return Result(shared.value, shared.outcome, cached=shared.cached)
+        finally:
+            del self._under_way[loop, key]
+            ours.set_result(shared)
+
+
+def digest(value: Json) -> str:
+    """The same for equal values, whatever the order of their keys."""
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
