@@ -90,7 +90,7 @@ async def load(build, base_url):
     ask = build(base_url, [make_tool(f"search_{n}") for n in range(10)])
     await play(ask, rounds=3)
     cpu, wall = await play(ask, CONCURRENT_RUNS, rounds=3, delay=0.05)
-    with open("/proc/self/status") as status:  # ru_maxrss would include the parent's peak
+    with open("/proc/self/status") as status:  # noqa: ASYNC230, PTH123  (ru_maxrss has the parent's)
         peak_kb = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
     return {
         "throughput": CONCURRENT_RUNS / wall,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from steadyhand.agent import Agent as Agent
     from steadyhand.core.active import ActiveRun as ActiveRun
+    from steadyhand.core.clock import now_in as now_in
     from steadyhand.core.decisions import Decisions as Decisions
     from steadyhand.core.events import Outcome as Outcome
     from steadyhand.core.events import Usage as Usage
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 _NAMES = {
     "agent": "Agent",
     "core.active": "ActiveRun",
+    "core.clock": "now_in",
     "core.decisions": "Decisions",
     "core.events": "Outcome Usage",
     "core.guard": "Correction Guard Hint Refusal Result Stop",

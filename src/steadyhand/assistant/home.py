@@ -4,9 +4,14 @@ import datetime
 import getpass
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from steadyhand import StoreError
+from steadyhand import StoreError, now_in
+
+if TYPE_CHECKING:
+    from steadyhand.assistant.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,25 @@ class Home:
             return self.file("data.db")
         from steadyhand.assistant.demo import fill
 
-        today = datetime.date.today()
+        today = self.now.date()
         return fill(self.file(f"data-{today}.db"), today)
+
+    @property
+    def settings_file(self) -> Path:
+        return Home().folder / "settings.toml"
+
+    @cached_property
+    def settings(self) -> "Settings":
+        """The demo takes the user's model, language and zone, and none of their accounts."""
+        from steadyhand.assistant.settings import load_settings
+
+        settings = load_settings(self.settings_file)
+        return settings.for_demo() if self.demo else settings
+
+    @property
+    def now(self) -> datetime.datetime:
+        """In the user's zone."""
+        return now_in(self.settings.timezone if self.settings_file.exists() else None)
 
     def file(self, name: str) -> Path:
         try:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from steadyhand import SteadyhandError
+from steadyhand import SteadyhandError, ToolError
 from steadyhand.catalogue import say
 from steadyhand.cli.output import complain
 
@@ -20,6 +20,14 @@ _COMMANDS = {
     "resume": "approvals",
     "log": "log",
     "todos": "todos",
+    "calendar": "calendar",
+    "rooms": "rooms",
+    "mail": "mail",
+    "knowledge": "knowledge",
+    "memory": "memory",
+    "trash": "trash",
+    "conversations": "conversations",
+    "doctor": "doctor",
 }
 
 
@@ -59,6 +67,6 @@ def main() -> None:
     click.version_option(package_name="steadyhand")(group)
     try:
         group(prog_name="steadyhand")
-    except SteadyhandError as error:
+    except (SteadyhandError, ToolError) as error:
         complain(error)
         sys.exit(1)

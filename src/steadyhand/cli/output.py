@@ -8,7 +8,6 @@ from unicodedata import east_asian_width
 
 import click
 
-from steadyhand import SteadyhandError
 from steadyhand.catalogue import say
 
 # Escape sequences and direction overrides could hide or fake what a person approves.
@@ -33,7 +32,7 @@ def remark(text: object) -> None:
     click.echo(safe(text), err=True)
 
 
-def complain(error: SteadyhandError) -> None:
+def complain(error: Exception) -> None:
     remark(say("cli.error", error=error))
 
 

@@ -46,6 +46,7 @@ class Tool:
     signature: Signature = field(repr=False)
     toolkit: str | None = None
     # The options below are explained on `steadyhand.tool`.
+    keywords: str = ""
     timeout: float | None = None
     idempotent: bool = False
     repeatable: bool = False

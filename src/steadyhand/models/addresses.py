@@ -1,6 +1,7 @@
 """Where a request goes: the URL, and the proxy on the way."""
 
 import ipaddress
+import re
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from steadyhand.errors import UsageError
@@ -11,9 +12,9 @@ def checked_url(base_url: str) -> SplitResult:
     try:
         url = urlsplit(base_url.strip())
         host = (url.hostname or "").encode("idna")
-        if url.scheme in ("http", "https") and host and b" " not in host and url.port != 0:
-            if url.username is None:
-                return url
+        usable_host = re.fullmatch(rb"[\w.:%-]+", host) and url.port != 0
+        if url.scheme in ("http", "https") and usable_host and url.username is None:
+            return url
     except (ValueError, AttributeError):
         pass
     # The address is not repeated: it may hold a password, or be a key in the wrong place.

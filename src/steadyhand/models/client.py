@@ -32,7 +32,7 @@ from steadyhand.models.failures import Failure
 from steadyhand.models.keys import Secret
 from steadyhand.models.providers import SHORT_IDS, Provider
 from steadyhand.models.text import TextFilter
-from steadyhand.models.transport import Transport
+from steadyhand.models.transport import GARBAGE, Transport
 
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
@@ -141,8 +141,11 @@ class Client(ABC):
         self, draft: Draft, text: TextFilter, tools: Sequence[Tool], language: Language
     ) -> Reply:
         text.take(draft.text)
-        raw_calls, private = draft.calls(), draft.private()
-        shown, written_calls = text.finish(draft.cut)
+        try:
+            raw_calls, private = draft.calls(), draft.private()
+        except GARBAGE as error:
+            raise Failure("models.unreadable", repr(error), 1) from None
+        shown, written_calls = text.finish()
         raw_calls = raw_calls or written_calls  # a server may parse a call and leave its text too
         if any(state and too_deep(state) for state in (private, *(c.private for c in raw_calls))):
             raise Failure("models.too_deep")

@@ -13,11 +13,13 @@ from steadyhand.core.messages import LanguageModel, Request, TextSink
 from steadyhand.errors import UsageError
 from steadyhand.jsondata import JsonObject, dumps, loads
 from steadyhand.models.addresses import checked_url
+from steadyhand.models.anthropic import AnthropicClient
 from steadyhand.models.chat import ChatClient
 from steadyhand.models.client import Client, Settings
 from steadyhand.models.fallbacks import FirstThatReplies
 from steadyhand.models.keys import Secret, checked_key
 from steadyhand.models.providers import COMPATIBLE, PROVIDERS, provider_at, provider_named
+from steadyhand.models.responses import ResponsesClient
 
 ModelLike: TypeAlias = "str | LanguageModel | Sequence[str | LanguageModel]"
 
@@ -25,7 +27,11 @@ _TIMEOUT = 300
 _EMBEDDED_TIMEOUT = 3600  # a CPU may take many minutes over a long prompt
 _OUR_FIELDS = {"messages", "input", "tools", "system", "instructions", "stream"}
 _OLLAMA_TAG = re.compile(r"(latest|instruct|text|chat|v?[\d.x]+[bm]?)(-.*)?")
-_CLIENTS: dict[str, type[Client]] = {"chat": ChatClient}
+_CLIENTS: dict[str, type[Client]] = {
+    "chat": ChatClient,
+    "anthropic": AnthropicClient,
+    "responses": ResponsesClient,
+}
 
 
 class Model:

@@ -56,9 +56,7 @@ _ROWS = (
 
 PROVIDERS = {row.name: row for row in _ROWS}
 COMPATIBLE = Provider("compatible", "", "STEADYHAND_API_KEY", needs_key=False)
-KEY_VARIABLES = tuple(
-    dict.fromkeys(row.key_variable for row in (COMPATIBLE, *_ROWS))
-)
+KEY_VARIABLES = tuple(dict.fromkeys(row.key_variable for row in (COMPATIBLE, *_ROWS)))
 
 
 def provider_named(name: str) -> Provider | None:

@@ -5,6 +5,7 @@ import atexit
 import contextlib
 import os
 from collections.abc import AsyncGenerator, Callable
+from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING
 
 from steadyhand.jsondata import loads
@@ -33,7 +34,9 @@ class Transport:
     ) -> None:
         self._timeout = timeout
 
-        def post(session: "ClientSession", body: bytes):  # type: ignore[no-untyped-def]
+        def post(
+            session: "ClientSession", body: bytes
+        ) -> AbstractAsyncContextManager["ClientResponse"]:
             # A closure, so that the key is no attribute of anything.
             return session.post(url, data=body, headers=headers, proxy=proxy, allow_redirects=False)
 
@@ -44,9 +47,11 @@ class Transport:
         loop = asyncio.get_running_loop()
         session = _sessions[loop][0] if loop in _sessions else await _open_session(loop)
         try:
-            async with asyncio.timeout(self._timeout) as deadline:
-                async with self._post(session, body) as response:
-                    await self._read(response, draft, after_read, deadline)
+            async with (
+                asyncio.timeout(self._timeout) as deadline,
+                self._post(session, body) as response,
+            ):
+                await self._read(response, draft, after_read, deadline)
         except Exception as error:
             if (failure := _network_failure(error, self._timeout)) is None:
                 raise
@@ -94,8 +99,11 @@ class Transport:
                     deadline.reschedule(extended + self._timeout * 1.05)
             received = await read()
             size = _within_limit(size + len(received))
-        with contextlib.suppress(*([Failure] if draft.finished else [])):
+        try:
             any_event |= _take(draft, decoder.close(), draft.take_event)
+        except Failure as failure:
+            if failure.code != "models.unreadable":  # half an event: the stream broke off
+                raise
         if not draft.finished:
             code = "models.interrupted" if any_event else "models.unreadable"
             raise Failure(code, "" if any_event else start.decode(errors="replace"), None)
@@ -114,8 +122,7 @@ def _take(draft: Draft, payloads: list[bytes], take: Callable[..., None]) -> boo
             value = loads(payload)
             if b'"error"' in payload or b'"base_resp"' in payload:
                 raise_if_error(value)
-            if moved or value.get("type") != "ping":
-                moved = True
+            moved = moved or value.get("type") not in ("ping", "keepalive")
             take(value)
         except GARBAGE as error:
             if "recursion limit" in str(error):
