@@ -150,11 +150,11 @@ class ChatDraft(Draft):
 
 
 def _join(fragments: list[str], cut: bool) -> str:
-    if len(fragments) > 1 and not cut and (last := fragments[-1]).lstrip().startswith("{"):
-        # Some servers send all the arguments so far each time, or all of them again at the end.
-        if all(map(str.startswith, fragments[1:], fragments)) or "".join(fragments[:-1]) == last:
-            return last
-    return "".join(fragments)
+    if len(fragments) < 2 or cut or not (last := fragments[-1]).lstrip().startswith("{"):
+        return "".join(fragments)
+    # Some servers send all the arguments so far each time, or all of them again at the end.
+    repeats = all(map(str.startswith, fragments[1:], fragments)) or "".join(fragments[:-1]) == last
+    return last if repeats else "".join(fragments)
 
 
 class ChatClient(Client):

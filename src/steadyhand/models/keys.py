@@ -1,6 +1,7 @@
 """Keeping provider keys out of everything but the request header."""
 
 import threading
+from collections.abc import Callable
 
 from steadyhand.errors import UsageError
 
@@ -17,7 +18,7 @@ class Secret:
 
     def __init__(self, value: str) -> None:
         global _held
-        self.reveal = lambda: value
+        self.reveal: Callable[[], str] = lambda: value
         with _lock:
             if len(value) >= _SHORTEST and value not in _held:
                 _held = tuple(sorted((*_held, value), key=len, reverse=True))
