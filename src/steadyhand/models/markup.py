@@ -118,13 +118,16 @@ class _Reader:
         self.tools = {tool.name: tool for tool in tools}
         self.calls: list[RawCall] = []
         self._name = ""  # of the call being read
+        self._opened = False  # a marker has just announced another call
 
     def read_all(self, bare: bool) -> None:
         wrapper = ""
         try:
             while True:
+                self._opened = False
                 while found := self._take(_WRAPPER):
                     wrapper = found[1]
+                    self._opened = not wrapper.startswith("</") and "end" not in wrapper
                 is_open = wrapper and not wrapper.startswith("</") and "end" not in wrapper
                 if not self._call(wrapper if is_open else "", bare):
                     return
@@ -169,9 +172,9 @@ class _Reader:
             return
         if not self.calls:
             raise EOFError
-        if rest.startswith("</") or (wrapper and rest.startswith("<") and ">" not in rest):
+        if ">" not in rest and rest.startswith("</" if not wrapper else "<"):
             self.at = len(self.text)  # only a closing marker is missing
-        elif rest.startswith("<") or (rest and wrapper):
+        elif (rest.startswith("<") and not rest.startswith("</")) or (rest and self._opened):
             raise EOFError
 
     def _arguments(self, form: _Form) -> Json:

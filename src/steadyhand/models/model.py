@@ -26,7 +26,7 @@ ModelLike: TypeAlias = "str | LanguageModel | Sequence[str | LanguageModel]"
 _TIMEOUT = 300
 _EMBEDDED_TIMEOUT = 3600  # a CPU may take many minutes over a long prompt
 _OUR_FIELDS = {"messages", "input", "tools", "system", "instructions", "stream"}
-_OLLAMA_TAG = re.compile(r"(latest|instruct|text|chat|v?[\d.x]+[bm]?)(-.*)?")
+_OLLAMA_TAG = re.compile(r"(mistral|qwen):(latest|instruct|text|chat|v?\d[\d.x]*b?)(-.*)?")
 _CLIENTS: dict[str, type[Client]] = {
     "chat": ChatClient,
     "anthropic": AnthropicClient,
@@ -100,7 +100,7 @@ class Model:
     def _remote(self, api_key: str | None) -> Client:
         prefix, colon, name = self.name.partition(":")
         provider = provider_named(prefix) if colon else None
-        if provider and self.base_url and _OLLAMA_TAG.fullmatch(name):
+        if self.base_url and _OLLAMA_TAG.fullmatch(self.name):
             provider = None  # "mistral:7b" is a model of Ollama's, not Mistral's model "7b"
         if provider is None:
             if self.base_url is None:

@@ -41,6 +41,7 @@ class TextFilter:
         self._fresh = True  # at the start, or just after reasoning: space is dropped
         self._may_be_thought = True  # some templates open <think> themselves, in the prompt
         self._code, self._fenced = "", False  # the open run of backticks; whether it spans lines
+        self._mentioned = False  # quoted markup is open, so its inner lines are quoted too
         self._line, self._recent = "", ""  # how this line begins; the last words
 
     def take(self, pieces: list[str]) -> None:
@@ -124,13 +125,15 @@ class TextFilter:
         if len(indent) >= 4:  # indented code
             self._emit(indent)
         elif bracket and BARE_CALL.match(head):
-            return self._markup(head[0], text, start, last)
+            self._fresh = not last  # what is held is read again from here
+            return self._markup(text, start, head[0], last)
         return start
 
     def _token(self, token: str, text: str, at: int, last: bool) -> int:
         """Act on a line end, a run of backticks or a marker. Returns where to go on."""
         line_is_blank = not self._line.strip()
         if token == "\n":
+            self._mentioned &= not line_is_blank and not self._recent.endswith(_SENTENCE_ENDS)
             self._fenced = len(self._code) >= 3
             self._code = self._code if self._fenced else ""
         elif token[0] in "`~":
@@ -152,7 +155,9 @@ class TextFilter:
                 self._may_be_thought, self._line, self._recent = False, "", ""
                 return self._think(before, text, at)
         elif self._tools and self._is_meant(token):
-            return self._markup(token, text, at, last)
+            return self._markup(text, at, token, last)
+        elif not self._code:
+            self._mentioned = True
         self._emit(token)
         if token == "\n":
             self._line = ""
@@ -160,7 +165,7 @@ class TextFilter:
 
     def _is_meant(self, marker: str) -> bool:
         """Whether a marker stands where a model would use it, rather than talk about it."""
-        if self._code or self._line.lstrip().startswith(">"):
+        if self._code or self._mentioned or self._line.lstrip().startswith(">"):
             return False
         if not self._line.strip():
             return len(self._line.expandtabs(4)) < 4
@@ -169,7 +174,7 @@ class TextFilter:
         glued = is_token and (self._recent[-1].isalnum() or self._recent[-1] in ":：")
         return glued or self._recent.rstrip().endswith(_SENTENCE_ENDS)
 
-    def _markup(self, marker: str, text: str, at: int, last: bool) -> int:
+    def _markup(self, text: str, at: int, marker: str, last: bool) -> int:
         if not last:
             self._held = [text[at:]]
             return len(text)
