@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from steadyhand.core.views import format_call as format_call
     from steadyhand.errors import DefinitionError as DefinitionError
     from steadyhand.errors import ModelError as ModelError
+    from steadyhand.errors import OutcomeUnknown as OutcomeUnknown
     from steadyhand.errors import SteadyhandError as SteadyhandError
     from steadyhand.errors import StoreError as StoreError
     from steadyhand.errors import ToolError as ToolError
@@ -49,7 +50,8 @@ _NAMES = {
     "core.stream": "StreamEvent",
     "core.tool": "Context Tool",
     "core.views": "Pending Run format_call",
-    "errors": "DefinitionError ModelError SteadyhandError StoreError ToolError UsageError",
+    "errors": "DefinitionError ModelError OutcomeUnknown SteadyhandError StoreError ToolError "
+    "UsageError",
     "journal.database": "Database",
     "journal.log": "Log",
     "models": "Model",

@@ -43,6 +43,10 @@ class ToolError(Exception):
     """Raise it in a tool to tell the model what went wrong. No traceback is logged."""
 
 
+class OutcomeUnknown(Exception):
+    """Raise it in a write that cannot tell whether it took effect. A person then settles it."""
+
+
 def missing_extra(extra: str, error: ImportError) -> UsageError:
     """The error for a feature whose packages are not installed."""
     return UsageError("run.missing_extra", extra=extra, package=error.name)

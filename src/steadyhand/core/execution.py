@@ -16,7 +16,7 @@ from steadyhand.core.screening import bind, close, finish, logger, vet
 from steadyhand.core.state import Call
 from steadyhand.core.stream import CallBegan
 from steadyhand.core.tool import InvalidArguments, Tool
-from steadyhand.errors import ToolError, UsageError
+from steadyhand.errors import OutcomeUnknown, ToolError, UsageError
 from steadyhand.jsondata import Json, as_text, well_formed
 from steadyhand.threads import in_thread
 
@@ -107,6 +107,8 @@ async def _invoke(run: ActiveRun, tool: Tool, call: Call) -> Result:
             return Result(await _call(tool.function, bind(run, tool, call, call.arguments)))
     except UnusableResult as unusable:  # a write has happened all the same, and must not repeat
         return Result(run.say(unusable.args[0]), "ok" if tool.effect == "write" else "failed")
+    except OutcomeUnknown as error:
+        return Result(well_formed(str(error)), "timeout")
     except (ToolError, InvalidArguments) as error:
         return Result(well_formed(str(error)), "failed")
     except (Exception, SystemExit, asyncio.CancelledError) as error:

@@ -34,7 +34,7 @@ async def screen(run: ActiveRun, call: Call) -> None:
     if excess := _excess(run, call):
         return close(run, call, "skipped", excess)
     if tool is None:
-        return close(run, call, "invalid", _unknown_tool(run, call.name))
+        return close(run, call, "invalid", call.fault or _unknown_tool(run, call.name))
 
     arguments = tool.signature.normalize(call.arguments, run.context(call))
     run.record(
