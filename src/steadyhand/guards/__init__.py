@@ -8,8 +8,11 @@ from steadyhand.guards.cache import Cache
 from steadyhand.guards.loops import Loops
 from steadyhand.guards.order import Order
 from steadyhand.guards.policy import Policy
+from steadyhand.guards.privacy import Privacy
 from steadyhand.guards.repeats import Repeats
+from steadyhand.guards.results import Results
 from steadyhand.guards.reuse import ReuseAnswers
+from steadyhand.guards.selection import Selection
 from steadyhand.guards.truth import Truth
 
 __all__ = [
@@ -21,11 +24,12 @@ __all__ = [
     "Repeats",
     "Results",
     "ReuseAnswers",
+    "Selection",
     "Truth",
 ]
 
-_OUTER: list[type[Guard]] = [Truth, Loops]
-_INNER: list[type[Guard]] = [Repeats, Order, Cache]
+_OUTER: list[type[Guard]] = [Results, Privacy, Truth, Loops]
+_INNER: list[type[Guard]] = [Repeats, Order, Cache, Selection]
 
 
 def with_defaults(guards: Iterable[Guard]) -> list[Guard]:

@@ -24,10 +24,14 @@ class Privacy(Guard):
     """
 
     def __init__(self, kinds: Iterable[str] = KINDS) -> None:
-        listed = list(kinds) if isinstance(kinds, Iterable) and not isinstance(kinds, str) else [kinds]
+        listed = (
+            list(kinds) if isinstance(kinds, Iterable) and not isinstance(kinds, str) else [kinds]
+        )
         for kind in listed:
             if str(kind).upper() not in KINDS:
-                raise UsageError("privacy.bad_kind", kind=repr(kind), kinds=", ".join(KINDS).lower())
+                raise UsageError(
+                    "privacy.bad_kind", kind=repr(kind), kinds=", ".join(KINDS).lower()
+                )
         self._kinds = {SECRET, *(str(kind).upper() for kind in listed)}
 
     def mask(self, value: Json, run: ActiveRun) -> Json:
@@ -45,7 +49,9 @@ class Privacy(Guard):
         if call.effect == "read" and (given := run.vault.mentioned(call.arguments)):
             tool = run.find_tool(call.name)
             if tool and not tool.local:
-                result.notes.append(run.say("privacy.literal", name=call.name, placeholder=given[0]))
+                result.notes.append(
+                    run.say("privacy.literal", name=call.name, placeholder=given[0])
+                )
         return result
 
 

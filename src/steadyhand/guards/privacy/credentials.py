@@ -25,10 +25,14 @@ _KEY_BLOCK = (
     r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
     r"(?:[\w\s+/=:,.\\]|-(?!----))*+(?:-----END [A-Z0-9 ]{0,40}-----)?)"
 )
+_URL_PASSWORD = (
+    r"""://[^\s:/"'<>]{0,128}:(?![0-9]{1,5}[/?,])([^\s"'<>]{1,200}?)@"""
+    r"(?![^\s/,]{0,64}@|[^\s.:,]{0,64}@)"  # the password itself may hold an @
+)
 # Each pattern runs only if the lower-cased text has its clue.
 _SHAPES = (
     ("private key", _KEY_BLOCK),
-    ("://", r"""://[^\s:/"'<>]{0,128}:(?![0-9]{1,5}[/?,])([^\s"'<>]{1,200}?)@(?![^\s/,]{0,64}@)"""),
+    ("://", _URL_PASSWORD),
     ("bearer ", r"(?i:bearer) +(?=[\w.~+/-]{0,40}[0-9]|[\w.~+/-]{20})([\w.~+/=-]{6,})"),
     ("basic ", r"Basic (?=[A-Za-z]{0,40}[0-9=]|\w[a-z]{0,3}[A-Z])([A-Za-z0-9+/]{11,}={0,2})"),
     ("hooks", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),

@@ -58,10 +58,12 @@ _OTHER_SENSE = {
 }
 _NO_SECRET = (
     r"(?i)(?:true|false|yes|no|none|null|nil|n/a|required|optional|missing|invalid|incorrect|wrong"
-    r"|expired|string|str|unset|[*•x]+)\.?|(?:must|should|cannot|is|not|too|the|field) .*|\$\{\w+\}"
+    r"|expired|string|str|unset|[*•x]+)\.?|(?:must|should|cannot|is|not|too|the|field)(?: .*)?|\$\{\w+\}"
     r"|/(?:home|usr|var|tmp|root|opt|Users)\b.*|.{0,4}(?:错误|不正确|不能|必须|过期|无效).*"
 )
-_PHONE = r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)\(?\+?[0-9](?:[ ().-]{0,2}[0-9]){6,16}"
+_PHONE = (
+    r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)\(?\+?[0-9](?:[ ().-]{0,2}[0-9]){6,16}"
+)
 _VALUES = {
     "PHONE": _PHONE + r"(?![0-9]|\.[1-9])",
     "ID": r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)(?:[A-Za-z]{1,5}|[A-Z]{2} )?"
@@ -84,7 +86,9 @@ def label_of(key: str) -> str | None:
     parts = [part.lower() for part in compiled("[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(key)]
     if compiled(STEMS).search(lowered) and (kind := _personal(key, lowered, parts)):
         return kind
-    if len(lowered) > 1 and compiled(_AFTER_PLAIN).search(" ".join(parts) if key.isascii() else key):
+    if len(lowered) > 1 and compiled(_AFTER_PLAIN).search(
+        " ".join(parts) if key.isascii() else key
+    ):
         return PLAIN
     return PART if key.isascii() and _QUALIFIERS.issuperset(parts) else None
 
@@ -106,7 +110,7 @@ def _personal(key: str, lowered: str, parts: list[str]) -> str | None:
                 return kind_named if others.isdisjoint(parts[-size - 1 : -size]) else None
         if parts[-1] == "id" or parts.pop() not in _QUALIFIERS:
             break
-    is_variable = key.isupper() and key.endswith("_KEY")
+    is_variable = key.rpartition(" ")[2].isupper() and key.endswith("_KEY")
     return TOKEN if is_variable and not key.endswith(("PUBLIC_KEY", "PRIMARY_KEY")) else None
 
 

@@ -17,7 +17,7 @@ from steadyhand.models import scrub_keys
 REDACTED = "[REDACTED]"
 
 # Nothing is found in unlabelled text without one of these.
-_CLUE = r"""[:=@>%\\\n"'_号號弄栋棟幢座]|\d|[A-Za-z-]{15}"""
+_CLUE = r"""[:=@>%\\\n"'_＠：＝号號弄栋棟幢座]|\d|[A-Za-z-]{15}"""
 _SHORTEST_NUMBER = 10**10  # of those known by shape alone
 
 
@@ -115,7 +115,11 @@ class Masker:
             (start, end, kind)
             for start, end, kind in found
             if kind in self._kinds
-            and (view[start:end].strip(TAKEN + " ") if kind == SECRET else TAKEN not in view[start:end])
+            and (
+                view[start:end].strip(TAKEN + " ")
+                if kind == SECRET
+                else TAKEN not in view[start:end]
+            )
             and (start not in plain or kind in (SECRET, "EMAIL"))
         ]
         # Credentials go first, so that none is stored as a part of something else.

@@ -51,7 +51,9 @@ def _is_national(text: str) -> bool:
 
 def _is_unsorted(text: str) -> bool:
     pairs = text.replace(".", " ").split()
-    return pairs != sorted(pairs)  # days, hours and lottery numbers come in order
+    return (
+        pairs != sorted(pairs) or pairs[-1] > "60"
+    )  # days, hours and lottery numbers come in order
 
 
 # The first that fits wins.
@@ -88,7 +90,9 @@ _SHAPES: list[tuple[str, str, Callable[[str], bool]]] = [
 ]
 _BOUNDED = [(kind, f"(?:{shape}){_END}", fits) for kind, shape, fits in _SHAPES]
 # Dates with a time, and Unix times: the commonest long numbers.
-_TIME = r"(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?![0-9])|1[0-9]{9}(?:[0-9]{3})*(?![0-9Xx])(?<!\d{18})"
+_TIME = (
+    r"(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?![0-9])|1[0-9]{9}(?:[0-9]{3})*(?![0-9Xx])(?<!\d{18})"
+)
 
 
 def find_numbers(text: str) -> Iterator[Span]:

@@ -19,7 +19,7 @@ _JOINT = (
 _QUOTED = r"""[\[(]?[bu]?(?:"((?:[^"\\\n]|\\.){0,4000})"|'((?:[^'\\\n]|\\.){0,4000})')"""
 _NEXT_PAIR = r"[,;&| ] {0,2}[\w-]{1,30}(?: [A-Za-z]{1,12}(?==))?[:=]"
 _BARE = {
-    "ADDRESS": rf"""(?:(?!{_NEXT_PAIR}|(?<=[a-z]{{4}})\. |(?<![ -~]),)[^\n\r<"|;。\x00]){{1,200}}""",
+    "ADDRESS": rf"""(?:(?!{_NEXT_PAIR}|(?<=[a-z]{{4}})\. |(?<![ -~]),|,[^ -~])[^\n\r<"|;。\x00]){{1,200}}""",
     SECRET: r"""(?![\[{(])(?:(?i:bearer|basic|token) )?(?:(?![,;&][\w ]{1,30}[:=])[!#-&(-;=?-~])+"""
     r"(?<![,;)}])",
 }
@@ -64,7 +64,9 @@ def _value(text: str, label: str, key_start: int, key_end: int) -> Iterator[Span
             return
         if (secret and not joint[0] and text[key_end - 1].isascii()) or label == "ADDRESS":
             return
-        if secret and (len(bare[0]) < 6 or compiled(r"\w+-[a-z]+|[0-9-]{10}\.?").fullmatch(bare[0])):
+        if secret and (
+            len(bare[0]) < 6 or compiled(r"\w+-[a-z]+|[0-9-]{10}\.?").fullmatch(bare[0])
+        ):
             return
     for span in labelled(label, bare[0], at):
         if span[0] > at + 1:
@@ -77,12 +79,17 @@ def find_columns(text: str) -> Iterator[Span]:
     if "<tr" in text:
         cells = compiled(r"<t[dh][^<>]{0,200}>(?:<[^/<>]{1,200}>){0,3}([^<]*)")
         rows = compiled(r"<tr(?:[^<]|<(?!tr))*+").finditer(text)
-        yield from _under_headers(text, ([c.span(1) for c in cells.finditer(text, *r.span())] for r in rows))
+        yield from _under_headers(
+            text, ([c.span(1) for c in cells.finditer(text, *r.span())] for r in rows)
+        )
     if "\n" not in text:
         return
     head = text[:2000].split("\n")[:-1] or [""]
     for mark in _DELIMITERS:
-        if any(header_labels([cell.strip('" \r\ufeff') for cell in line.split(mark)]) for line in head[:6]):
+        if any(
+            header_labels([cell.strip('" \r\ufeff') for cell in line.split(mark)])
+            for line in head[:6]
+        ):
             yield from _under_headers(text, _delimited(text, mark))
 
 
@@ -110,7 +117,9 @@ def _under_headers(text: str, rows: Iterator[list[tuple[int, int]]]) -> Iterator
 
 def header_labels(cells: list[str]) -> list[str | None]:
     """The label of each column; empty if these cells are no header that says anything."""
-    if len(cells) < 2 or any(len(cell) > 40 or compiled("[0-9]{2}|[:=]").search(cell) for cell in cells):
+    if len(cells) < 2 or any(
+        len(cell) > 40 or compiled("[0-9]{2}|[:=]").search(cell) for cell in cells
+    ):
         return []
     labels = [None if (label := label_of(cell.strip())) == PART else label for cell in cells]
     return labels if any(labels) else []

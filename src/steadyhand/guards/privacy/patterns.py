@@ -8,7 +8,9 @@ Span = tuple[int, int, str]  # start, end, kind
 SECRET = "SECRET"  # the kind of a credential
 PLAIN = "PLAIN"  # the kind of a number that its label calls an order number, an amount or the like
 TAKEN = "\0"  # what detectors see in place of each character that is masked already
-HAN = r"[^\W\x00-\xff]"  # a letter beyond Latin-1: a range of ideographs takes far longer to compile
+HAN = (
+    r"[^\W\x00-\xff]"  # a letter beyond Latin-1: a range of ideographs takes far longer to compile
+)
 
 
 @cache

@@ -33,6 +33,10 @@ _ENVELOPE = (
 )
 _BILL = _names("currency subtotal tax discount shipping orderid orderno invoice invoiceid 币种")
 _AMOUNT = re.compile("price|amount|cost|价|金额")
+# Masking a number within JSON text leaves a placeholder without quotes.
+_MASK = r"\[[A-Z]{2,12}(?:_[0-9a-f]{6})?\]"
+_BARE_MASK = re.compile(rf"[:,\[\s]{_MASK}\s*[,}}\]]")
+_STRING_OR_MASK = re.compile(rf'"(?:[^"\\]|\\.)*+"?|({_MASK})')
 
 
 @dataclass(slots=True, frozen=True)
@@ -72,7 +76,7 @@ def parsed(value: Json) -> Json:
     """The list or dict that a string holds as JSON; anything else as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         with suppress(ValueError):
-            data = loads(value)
+            data = loads(_STRING_OR_MASK.sub(_quoted, value) if _BARE_MASK.search(value) else value)
             return value if too_deep(data) else data
     return value
 
@@ -128,6 +132,10 @@ def _is_bill(fields: JsonObject, rows: list[Json]) -> bool:
             if fields["total"] in (sum(prices), round(bill)):
                 return True
     return False
+
+
+def _quoted(match: re.Match[str]) -> str:
+    return f'"{match[1]}"' if match[1] else match[0]
 
 
 def _count(value: Json) -> int:
