@@ -16,7 +16,8 @@ _PART = rf"(?:[A-Za-z]?{_NUMBER}|[A-Za-z])"
 _BUILDING = rf"{_PART} ?(?:[号號][楼樓院]|[栋棟幢座])"
 _UNIT = rf"{_PART} ?(?:[号號][楼樓院]?|单元|[栋棟幢座层楼樓室房户期区弄组门])"
 _INSIDE = (
-    rf"(?:[ -]?(?:(?:(?![的和与或在到是请]){HAN}|[A-Z]){{1,12}}?(?:(?<=[厦心场园苑区寓城村际馆府庭湾A-Z]))"
+    rf"(?:[ -]?(?:(?:(?![的和与或在到是请]){HAN}|[A-Z]){{1,12}}?"
+    r"(?:(?<=[厦心场园苑区寓城村际馆府庭湾A-Z]))"
     rf" ?)??{_UNIT}){{0,7}}(?:(?<=[元栋幢座楼层])-?[0-9]{{3,4}}(?![0-9年元]))?"
 )
 _CHINESE_CORE = (
@@ -62,8 +63,10 @@ _WESTERN = (
     rf"|{_any(f'{_LIKELY.title()} {_LIKELY.upper()}')}\b{_NO_NOUN})"
     rf"|(?:{_ANY_CASE_NAME} ){{1,2}}{_any(_SURE)}\b{_NO_NOUN}"
     rf"|(?:{_NAME} )?Broadway\b{_NO_NOUN}"
-    rf"|(?:bis )?(?i:rue|avenue|boulevard|chemin) (?:d[eu]s? |la |[dl]'){{0,2}}{_NAME}(?: {_NAME})?)"
-    rf"|\b{_any(_LEADING.title())} (?:(?:de|del|della|di|da|la) ){{0,2}}(?:[A-Z][a-zß-ÿ]{{2,20}},? ){{1,3}}"
+    rf"|(?:bis )?(?i:rue|avenue|boulevard|chemin) (?:d[eu]s? |la |[dl]'){{0,2}}"
+    rf"{_NAME}(?: {_NAME})?)"
+    rf"|\b{_any(_LEADING.title())} (?:(?:de|del|della|di|da|la) ){{0,2}}"
+    rf"(?:[A-Z][a-zß-ÿ]{{2,20}},? ){{1,3}}"
     r"[0-9]{1,4}\b(?![.:][0-9])"
     r"|\b(?i:p\.? ?o\.? box) [0-9]{1,6})"
     rf"(?:\.? (?:[NS][EW]?|[EW])\b)?(?:\.?,? {_FLAT}){{0,3}}(?:\.?[,\n] ?{_TOWN}{_POSTCODE}\b)?"

@@ -58,17 +58,17 @@ _OTHER_SENSE = {
 }
 _NO_SECRET = (
     r"(?i)(?:true|false|yes|no|none|null|nil|n/a|required|optional|missing|invalid|incorrect|wrong"
-    r"|expired|string|str|unset|[*•x]+)\.?|(?:must|should|cannot|is|not|too|the|field)(?: .*)?|\$\{\w+\}"
+    r"|expired|string|str|unset|[*•x]+)\.?|(?:must|should|cannot|is|not|too|the|field)(?: .*)?"
+    r"|\$\{\w+\}"
     r"|/(?:home|usr|var|tmp|root|opt|Users)\b.*|.{0,4}(?:错误|不正确|不能|必须|过期|无效).*"
 )
-_PHONE = (
-    r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)\(?\+?[0-9](?:[ ().-]{0,2}[0-9]){6,16}"
-)
+_START = r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)"  # of a number that is no date
+_PHONE = _START + r"\(?\+?[0-9](?:[ ().-]{0,2}[0-9]){6,16}"
 _VALUES = {
     "PHONE": _PHONE + r"(?![0-9]|\.[1-9])",
-    "ID": r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)(?:[A-Za-z]{1,5}|[A-Z]{2} )?"
+    "ID": _START + r"(?:[A-Za-z]{1,5}|[A-Z]{2} )?"
     r"(?:[0-9](?:[ -]?[0-9]){5,19}|[0-9][0-9A-Z]{7})[0-9A-Za-z]{0,8}(?:\([0-9A]\))?",
-    "CARD": r"(?<![0-9A-Za-z])(?![0-9]{4}-[01][0-9]-[0-3][0-9]\b)(?:[A-Za-z]{2}[0-9]{2} ?[A-Za-z]{0,4} ?)?"
+    "CARD": _START + r"(?:[A-Za-z]{2}[0-9]{2} ?[A-Za-z]{0,4} ?)?"
     r"[0-9](?:[ -]?[0-9]){7,29}",
 }
 _NO_STREET = (

@@ -51,7 +51,8 @@ class Masker:
             name = value.get("name") or value.get("key") or value.get("label") or value.get("type")
             parent = (isinstance(name, str) and label_of(name)) or parent
         columns = value.get("columns")
-        masked, changed = {}, False
+        masked: JsonObject = {}
+        changed = False
         for key, item in value.items():
             label = label_of(key)
             if label == PART:

@@ -16,7 +16,8 @@ _TITLE = re.compile(r"#{1,6} |【[^】]*】$|\*\*[^*]*\*\*$|={2,} |.*[:：]$")
 _SUMMARY = re.compile(
     r"\(?(?:found|showing|total|you have|there are|here are)\b\D{0,20}\d"
     r"|\(?\d+ (?:rows?|results?|items?|records?|match(?:es)?)(?: found| in set| total)?[.)]?$"
-    r"|(?:\.{3}|…) ?(?:and )?\d+ more|[^共]{0,12}共(?:有|计|找到)? ?\d|(?:找到|总计|合计|还有)\D{0,3}\d",
+    r"|(?:\.{3}|…) ?(?:and )?\d+ more"
+    r"|[^共]{0,12}共(?:有|计|找到)? ?\d|(?:找到|总计|合计|还有)\D{0,3}\d",
     re.I,
 )
 _STATED = re.compile(
@@ -41,7 +42,7 @@ def rows_of_text(text: str) -> tuple[list[Json], int] | None:
     if "\n" not in text:
         return None
     lines = [line.rstrip() for line in text.lstrip("\ufeff").split("\n") if line.strip()]
-    frame = []
+    frame: list[str] = []
     while len(lines) > 1 and len(frame) < 3 and _is_frame(lines[0]):
         frame.append(lines.pop(0))
     titled = bool(frame)

@@ -92,7 +92,8 @@ class Pager:
         room = self._room(page, note)
         wanted = [keys[n] for n in places[self.query.offset :][:room]]
         large = sum(size(value[key]) > 200 for key in wanted[:20])
-        each, fields = room // min(large + 1, 10), {}
+        each = room // min(large + 1, 10)
+        fields: JsonObject = {}
         for key in wanted:
             name, item = key[:each], fitted(value[key], each, (*path, key), self.language)
             if (room := room - size(name) - size(item) - 2) < 0 and fields:
@@ -104,7 +105,8 @@ class Pager:
         starts = [m.start() for m in re.finditer(re.escape(self.query.contains), text, re.I)]
         page: JsonObject = {"total": len(starts)}
         note = self._note("results.more_matches")
-        room, items = self._room(page, note), []
+        room = self._room(page, note)
+        items: list[Json] = []
         for at in islice(starts, min(self.query.offset, len(starts)), None):
             begin = _boundary(text, max(0, at - _AROUND_MATCH))
             item = {"offset": begin, "text": text[begin : _boundary(text, at + _AROUND_MATCH)]}
