@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from steadyhand.catalogue import Language, say
-from steadyhand.core.tool import InvalidArguments
+from steadyhand.core.tool import Context, InvalidArguments
 from steadyhand.jsondata import Json, JsonObject, dumps, well_formed
 from steadyhand.tools.shape import Shape
+from steadyhand.tools.spoken import ambiguity
 
 Path = tuple[str | int, ...]
 
@@ -40,7 +41,7 @@ def find_faults(shape: Shape, value: Json, path: Path, faults: list[Fault]) -> N
             find_faults(option, value, path, attempts[-1])
             if not attempts[-1]:
                 break
-        faults.extend(min(attempts, key=len))
+        faults += min(attempts, key=lambda attempt: len(attempt))
     if kind is list:
         for index, item in enumerate(value):
             find_faults(shape.item(index), item, (*path, index), faults)
@@ -67,20 +68,25 @@ def add_new(faults: list[Fault], found: list[Fault]) -> None:
             faults.append(fault)
 
 
-def report(faults: list[Fault], language: Language) -> InvalidArguments:
-    lines = list(dict.fromkeys(_sentence(fault, language) for fault in faults[:_MAX_FAULTS]))
+def report(faults: list[Fault], context: Context) -> InvalidArguments:
+    language = context.language
+    lines = list(dict.fromkeys(_sentence(fault, context) for fault in faults[:_MAX_FAULTS]))
     if len(faults) > _MAX_FAULTS:
         lines.append(say("arguments.more", language, count=len(faults) - _MAX_FAULTS))
     return InvalidArguments(well_formed("\n".join(lines)))
 
 
-def _sentence(fault: Fault, language: Language) -> str:
+def _sentence(fault: Fault, context: Context) -> str:
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault.path)
-    key, detail = fault.key, fault.detail
+    key, detail, language = fault.key, fault.detail, context.language
     if fault.shape and key == "arguments.unknown":
         key, detail = _alternative(str(fault.path[-1]), fault.shape.properties)
     elif fault.shape:
         detail = _expected(fault.shape, language)
+        if isinstance(fault.sent, str) and (
+            why := ambiguity(fault.shape, fault.sent, context.now, language)
+        ):
+            key, detail = "arguments.ambiguous", why
     try:
         sent = dumps(fault.sent).decode() if type(fault.sent) is not float else str(fault.sent)
     except ValueError:

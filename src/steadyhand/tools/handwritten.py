@@ -74,7 +74,7 @@ class HandwrittenSignature(SchemaSignature):
 
 def _checked_schema(name: str, written: Json) -> JsonObject:
     try:
-        Draft202012Validator.check_schema(written, format_checker=None)
+        Draft202012Validator.check_schema(written, format_checker=FormatChecker(()))
         if not isinstance(written, dict) or written.get("type", "object") != "object":
             raise DefinitionError("definitions.layout", tool=name)
         schema = tidy(loads(dumps(written)))
@@ -89,7 +89,7 @@ def _checked_schema(name: str, written: Json) -> JsonObject:
                     raise DefinitionError("definitions.required", tool=name, parameter=required)
     except SchemaError as error:
         where = "/".join(map(str, ["parameters", *error.absolute_path]))
-        problem = f"{where}: {min(error.context or [error], key=str).message}"
+        problem = f"{where}: {(error.context[0] if error.context else error).message}"
         raise DefinitionError("definitions.schema", tool=name, error=problem) from None
     except BadReference as error:
         raise DefinitionError("definitions.reference", tool=name, reference=error) from None

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
 
@@ -106,9 +106,7 @@ def _callback(tool: Tool, option: str, callback: Any) -> Callable[..., Any]:
         raise DefinitionError(
             "definitions.callback", tool=tool.name, option=option, got=repr(callback)
         ) from None
-    offered: Collection[str] = getattr(
-        tool.signature, "keywords", tool.parameters.get("properties", ())
-    )
+    offered = getattr(tool.signature, "keywords", list(tool.parameters.get("properties", ())))
     first = parameters[0].name if parameters else ""
     on_method = isinstance(tool.function, Method) or inspect.ismethod(tool.function)
     takes_self = on_method and first in INSTANCE_NAMES and first not in offered

@@ -6,6 +6,7 @@ from typing import Any
 
 from steadyhand.core.tool import Context
 from steadyhand.jsondata import Json, JsonObject
+from steadyhand.tools import spoken
 from steadyhand.tools.faults import Fault, find_faults, report
 from steadyhand.tools.shape import Shape, same
 
@@ -45,9 +46,9 @@ class SchemaSignature(ABC):
             find_faults(self._shape, arguments, (), faults)
             keywords = self._convert(arguments, faults)
         except RecursionError:
-            raise report([Fault((), "arguments.too_deep")], context.language) from None
+            raise report([Fault((), "arguments.too_deep")], context) from None
         if faults:
-            raise report(faults, context.language)
+            raise report(faults, context)
         for name in self._hidden:
             keywords[name] = context
         return keywords
@@ -58,10 +59,10 @@ class SchemaSignature(ABC):
 
 
 def _mend(shape: Shape, value: Json, context: Context) -> Json:
-    # Every value passes here with its shape. Dates in words belong here too: `shape.format`
-    # (or an option's) says which strings are dates, and `context.now` what they count from.
     value = shape.coerce(value)
     kind = type(value)
+    if kind is str and (shape.format or shape.options) and not shape.admits(value):
+        return spoken.resolve(shape, value, context.now)
     if kind is not dict and kind is not list:
         return value
     if shape.options and not shape.properties:
