@@ -81,6 +81,8 @@ async def _execute(run: ActiveRun, tool: Tool, call: Call) -> CallFinished:
         # Cut only after masking: half a phone number would not be recognised.
         result.value = clip(result.value, _ERROR_CHARACTERS)
         result.text = run.say("calls.failed", name=tool.name, error=result.value)
+    if call.resolved:
+        result.notes.append(run.say("calls.resolved", arguments=as_text(call.resolved)))
     text = as_text(result.value) if result.text is None else result.text
     return CallFinished(
         call_id=call.id,

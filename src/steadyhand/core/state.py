@@ -56,6 +56,7 @@ class Call:
     approved_by: str | None = None
     question: ApprovalAsked | None = None  # open, waiting for a person
     decision: Decided | None = None  # the latest
+    resolved: JsonObject | None = None  # arguments that were given in other words
     preview: str | None = None
     proposed: JsonObject | None = None  # the model's arguments, if a person edited them
     attempt: WriteStarted | None = None  # began, with no recorded end
@@ -166,6 +167,7 @@ def apply(state: State, event: Event) -> State:
             _model_replied(state, event)
         case CallMatched():
             call = calls[event.call_id]
+            call.resolved = _resolved(call.arguments, event.arguments)
             call.name, call.effect, call.arguments = event.name, event.effect, event.arguments
         case WriteAllowed():
             calls[event.call_id].approved_by = event.by
@@ -227,6 +229,14 @@ def _model_replied(state: State, event: ModelReplied) -> None:
         conversation.vault.watch(call.arguments)
 
 
+def _resolved(written: JsonObject, normal: JsonObject) -> JsonObject:
+    return {
+        name: value
+        for name, value in normal.items()
+        if isinstance(value, (str, list)) and written.get(name, value) != value
+    }
+
+
 def _decided(state: State, call: Call, event: Decided) -> None:
     call.question, call.decision = None, event
     if event.verdict != "approved":
@@ -234,7 +244,7 @@ def _decided(state: State, call: Call, event: Decided) -> None:
     call.approved_by, call.attempts = event.by, 0
     if event.arguments is not None:
         call.proposed, call.arguments = call.arguments, event.arguments
-        call.preview = None  # it described the old arguments
+        call.preview = call.resolved = None  # they described the old arguments
         state.conversation.vault.watch(event.arguments)
     if event.always:
         state.conversation.allowed[call.name] = event.by

@@ -12,9 +12,9 @@ Rule = tuple[str, Callable[[re.Match[str], date], date]]
 _OFFSETS = {
     "day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0,
     "this morning": 0, "this afternoon": 0, "this evening": 0, "tomorrow": 1,
-    "day after tomorrow": 2, "大前天": -3, "前天": -2, "昨天": -1, "昨日": -1, "昨晚": -1, "今天": 0,
-    "今日": 0, "今早": 0, "今晚": 0, "明天": 1, "明日": 1, "明早": 1, "明晚": 1, "后天": 2, "後天": 2,
-    "大后天": 3, "大後天": 3,
+    "day after tomorrow": 2, "大前天": -3, "前天": -2, "昨天": -1, "昨日": -1, "昨晚": -1,
+    "今天": 0, "今日": 0, "今早": 0, "今晚": 0, "明天": 1, "明日": 1, "明早": 1, "明晚": 1,
+    "后天": 2, "後天": 2, "大后天": 3, "大後天": 3,
 }  # fmt: skip
 _STEPS = {
     "last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2,
@@ -93,16 +93,24 @@ def _day_of_month(match: re.Match[str], today: date) -> date:
     step, day = match["step"], match.groupdict().get("day")
     passed = step is None and day is not None and number(day) < today.day
     month = add_months(today.replace(day=1), _STEPS.get(step, 0) + passed)
-    return month.replace(day=number(day) if day else calendar.monthrange(month.year, month.month)[1])
+    return month.replace(
+        day=number(day) if day else calendar.monthrange(month.year, month.month)[1]
+    )
 
 
-NUMERIC = rf"{START}(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>\d{{4}}|\d\d)(?!\d)"
+NUMERIC = (
+    rf"{START}(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?"
+    r"(?P<year>\d{4}|\d\d)(?!\d)"
+)
 _ZH_DAY = rf"(?P<month>{ZH_NUMBER}) ?月 ?(?P<day>{ZH_NUMBER}) ?[日号號]?"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _ZH_STEP = "(?P<step>上上|下下|[上下这本])"
 
 CALENDAR_RULES: list[Rule] = [
-    (rf"{START}(?P<year>\d{{4}})[-/.] ?(?P<month>\d\d?)[-/.] ?(?P<day>\d\d?)(?!\d)", _calendar_date),
+    (
+        rf"{START}(?P<year>\d{{4}})[-/.] ?(?P<month>\d\d?)[-/.] ?(?P<day>\d\d?)(?!\d)",
+        _calendar_date,
+    ),
     (NUMERIC, lambda match, _: numeric(match, None)),
     (rf"(?:(?P<year>{ZH_NUMBER}) ?年 ?|(?P<step>[去今明])年)?{_ZH_DAY}", _calendar_date),
     (rf"{START}{_DAY}[ -]?(?:of )?{_MONTH}{_YEAR}{END}", _calendar_date),
@@ -118,7 +126,10 @@ RELATIVE_RULES: list[Rule] = [
         rf"(?: (?:of )?(?P<week>last|this|next) week)?{END}",
         _weekday,
     ),
-    (rf"{START}(?P<week>last|this|next) week,? (?:on )?(?P<step>)(?P<name>{WEEKDAY}){END}", _weekday),
+    (
+        rf"{START}(?P<week>last|this|next) week,? (?:on )?(?P<step>)(?P<name>{WEEKDAY}){END}",
+        _weekday,
+    ),
     (rf"(?:{_ZH_STEP}个?)?(?P<name>{ZH_WEEKDAY})", _weekday),
     (rf"{START}in (?P<count>{EN_NUMBER}) {_UNIT}{END}", _distance),
     (rf"{START}(?P<count>{EN_NUMBER}) {_UNIT} (?:from (?:now|today)|later|ago){END}", _distance),

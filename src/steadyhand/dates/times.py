@@ -29,7 +29,14 @@ FROM_NOW = [
     rf"(?P<count>半|{ZH_NUMBER})个?(?P<unit>小时|钟头|分)钟?[以之]?后",
     "(?P<count>)(?P<unit>)(?:now|right now|现在)",
 ]
-_MINUTES = {"半": 30, "一刻": 15, "三刻": 45, "half past": 30, "quarter past": 15, "quarter to": -15}
+_MINUTES = {
+    "半": 30,
+    "一刻": 15,
+    "三刻": 45,
+    "half past": 30,
+    "quarter past": 15,
+    "quarter to": -15,
+}
 
 
 def clock_time(match: re.Match[str], surroundings: str) -> time:
