@@ -80,7 +80,8 @@ async def measure(chosen: list[Case], size: int) -> None:
     print(
         f"{len(tools)} tools: needed tool shown for {sum(hits)} of {len(chosen)} questions"
         f" (even {hits[0]}, odd {hits[1]}); definitions"
-        f" {size_of(tools) / statistics.mean(sizes):.1f}x smaller (at worst {size_of(tools) / max(sizes):.1f}x)\n"
+        f" {size_of(tools) / statistics.mean(sizes):.1f}x smaller"
+        f" (at worst {size_of(tools) / max(sizes):.1f}x)\n"
         f"  CPU: first request {build * 1e3:.0f} ms, first round of a run"
         f" {statistics.median(first) * 1e6:.0f} µs, later rounds"
         f" {statistics.median(guard.seconds[1]) * 1e6:.0f} µs"
