@@ -2,6 +2,7 @@
 
 import os
 import time
+import unicodedata
 from collections.abc import Callable
 from typing import Protocol
 
@@ -70,5 +71,30 @@ def discard(
     connection: sa.Connection, user: str | None, kind: str, label: str, content: Json
 ) -> None:
     """Keep a deleted item, in the transaction that deletes it."""
-    row = {"user_name": user or "", "kind": kind, "label": label, "content": dumps(content).decode()}
+    row = {
+        "user_name": user or "",
+        "kind": kind,
+        "label": label,
+        "content": dumps(content).decode(),
+    }
     connection.execute(trash.insert(), {**row, "deleted_at": time.time()})
+
+
+def owned(
+    connection: sa.Connection, table: sa.Table, user: str | None, id: int
+) -> dict[str, Json] | None:
+    """The user's row with this id. An id may be any number that a model or a person made up."""
+    if not 0 < id < 2**63:
+        return None
+    query = table.select().where(table.c.id == id, table.c.user_name == (user or ""))
+    row = connection.execute(query).first()
+    return row._asdict() if row else None
+
+
+def folded(text: str) -> str:
+    """Text as a search compares it: without regard to case or character width."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def has_words(text: str, words: str | None) -> bool:
+    return not words or all(word in folded(text) for word in folded(words).split())

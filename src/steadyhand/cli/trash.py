@@ -1,0 +1,32 @@
+"""`steadyhand trash`."""
+
+import click
+
+from steadyhand.assistant.home import Home
+from steadyhand.assistant.toolkits import restorables
+from steadyhand.catalogue import say
+from steadyhand.cli.listing import show_rows
+from steadyhand.cli.options import home_option, json_option
+from steadyhand.cli.output import one_line, show
+from steadyhand.toolkits.trash import Trash
+
+
+@click.group()
+def trash() -> None:
+    pass
+
+
+@trash.command("list", help=say("trash.list"))
+@home_option
+@json_option
+def list_trash(home: Home, as_json: bool) -> None:
+    rows = Trash(home.data, ()).find(zone=home.now.tzinfo)
+    show_rows(rows, as_json, say("trash.headings"), say("trash.none"))
+
+
+@trash.command(help=say("trash.restore"))
+@click.argument("id", type=int)
+@home_option
+def restore(home: Home, id: int) -> None:
+    item = Trash(home.data, restorables(home)).put_back(id)
+    show(say("trash.restored", label=one_line(item["restored"])))
