@@ -82,6 +82,6 @@ def _homes(named: str | None) -> frozenset[str]:
     """The folders that hold Steadyhand's settings and stores."""
     from platformdirs import user_data_path
 
-    homes = [user_data_path("steadyhand", appauthor=False), *filter(None, [named])]
-    real = [Path(os.path.realpath(Path(home).expanduser())).as_posix().casefold() for home in homes]
+    homes = [user_data_path("steadyhand", appauthor=False), *([Path(named)] if named else [])]
+    real = [Path(os.path.realpath(home.expanduser())).as_posix().casefold() for home in homes]
     return frozenset([*real, *(f"{home}/demo" for home in real)])

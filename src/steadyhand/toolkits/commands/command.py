@@ -28,7 +28,7 @@ class Command:
         values: For each placeholder, a list of values or a pattern that must match in full.
         effect: "read" runs at once; "write" waits for approval.
         timeout: Seconds after which it is ended.
-        folder: Where it runs; by default the current folder.
+        folder: Where it runs. The default, and the base of a relative path, is the home folder.
     """
 
     __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
@@ -101,8 +101,9 @@ def _placeholders(word: str) -> list[str]:
 
 
 def _are_words(words: object) -> bool:
-    is_list = isinstance(words, (list, tuple)) and len(words) > 0
-    return is_list and all(isinstance(word, str) and "\0" not in word for word in words)  # type: ignore[attr-defined]
+    if not isinstance(words, (list, tuple)) or not words:
+        return False
+    return all(isinstance(word, str) and "\0" not in word for word in words)
 
 
 def _is_plain(value: str) -> bool:

@@ -34,7 +34,7 @@ class Host:
         allow_private: The name may resolve to a private address.
     """
 
-    __pydantic_config__: ClassVar = {"extra": "forbid", "hide_input_in_errors": True}
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
 
     host: str
     headers: dict[str, str] = field(default_factory=dict, repr=False, hash=False)
