@@ -72,8 +72,7 @@ class Http(Toolkit):
         method: Literal["POST", "PUT", "PATCH", "DELETE"],
         url: str,
         body: Body = "",
-        body_type: Body = str | dict[str, Any]
-BodyType = "json",
+        body_type: BodyType = "json",
     ) -> JsonObject:
         """Change something through a web API. Use it to create, update or delete on a server.
 
