@@ -90,6 +90,13 @@ def test_a_users_few_tools_are_shown_even_in_another_language(shown):
     )
 
 
+@pytest.mark.parametrize("prompt", ["Rain tomorrow or Friday?", "明天或周五下雨吗"])
+def test_a_time_counts_less_than_the_subject(prompt):
+    dates = make("get_date", keywords="tomorrow Friday 明天 周五")
+    time, subject = Ranking([dates, make("get_sky", keywords="rain 下雨")]).scores(prompt)
+    assert 0 < time < subject
+
+
 def test_parameters_and_choices_count():
     def converter(name, unit):
         properties = {"to": {"type": "array", "items": {"enum": [unit]}}}

@@ -10,9 +10,11 @@ from steadyhand.core.tool import Tool
 from steadyhand.tools.relevance import Query, Ranking, query, texts_in
 
 _IDENTIFIER = re.compile("[A-Za-z0-9_-]+")
-_FEW = 3
+_FEW = 3  # tools outside any toolkit
 _MOST_PARTS = 4  # of a compound request
 _NOISE = 0.15  # of the best score: less counts as no match
+_CLEAR = 0.7  # a score that takes a whole, telling word to reach
+_CLOSE = 0.75  # of the best score: may be meant as well
 _FROM_TOOLKIT = 0.3  # of the best score in its toolkit, added to a tool's own
 _FROM_EARLIER = 0.3  # the weight of the turn before
 
@@ -34,11 +36,16 @@ class Shortlist:
         self._ranking = Ranking(tools)
         self._named = [self._named_by(tool) for tool in tools]
         self._toolkits: dict[str | None, list[int]] = defaultdict(list)
-        for place in sorted(range(len(tools)), key=lambda place: tools[place].effect != "read"):
-            self._toolkits[tools[place].toolkit].append(place)
+        for place, tool in enumerate(tools):
+            self._toolkits[tool.toolkit].append(place)
+        for places in self._toolkits.values():
+            places.sort(key=lambda place: tools[place].effect != "read")
         self._loose = sorted(self._toolkits.pop(None, []))
         # With nothing to go by: a few of the user's own tools, then each toolkit in turn.
-        spread = _in_turn([self._loose[_FEW:], *self._toolkits.values()])
+        alone_first = (
+            sorted(t, key=lambda p: bool(self._named[p])) for t in self._toolkits.values()
+        )
+        spread = _in_turn([self._loose[_FEW:], *alone_first])
         self._spread = [*self._loose[:_FEW], *spread]
 
     def choose(self, request: str, earlier: Sequence[Turn], room: int) -> list[int]:
@@ -51,17 +58,18 @@ class Shortlist:
         scores = self._ranking.scores({**past, **asked})
         ranked = self._ranked(scores)
 
-        leaders = list(self._leaders(asked, scores))
-        called = next((turn.called for turn in earlier if turn.called), [])
-        leaders += [self.places[name] for name in called if name in self.places][-2:]
-        toolkits = dict.fromkeys(filter(None, (self.tools[place].toolkit for place in leaders)))
-        companions = _in_turn(
-            sorted(self._toolkits[toolkit], key=lambda place: -scores[place])[:3]
-            for toolkit in toolkits
+        parts = list(self._parts(asked, scores))
+        leaders = [part[0] for part in parts]
+        # A rival stands for another toolkit that a part may mean: "cancel it" fits several.
+        likely = _in_turn(
+            [*self._best_beside(leader, scores), *rivals] for leader, *rivals in parts
         )
+        called = ([self.places[n] for n in turn.called if n in self.places] for turn in earlier)
+        recent = next(filter(None, called), [])[:-3:-1]
+        resumed = _in_turn([*self._best_beside(place, scores), place] for place in recent)
         # A user's few tools seldom have keywords in both languages, so they get the benefit.
         own = self._loose if len(self._loose) <= _FEW else []
-        return self.fit(leaders, [*companions, *own, *ranked, *self._spread], room)
+        return self.fit(leaders, [*likely, *resumed, *own, *ranked, *self._spread], room)
 
     def search(self, text: str) -> list[int]:
         """The tools that match, best first; those called by their exact name come before all."""
@@ -81,17 +89,26 @@ class Shortlist:
                     chosen |= dict.fromkeys(group)
         return list(chosen)
 
-    def _leaders(self, asked: Query, overall: list[float]) -> Iterator[int]:
-        """The best tool, then the best for the words that it leaves unexplained, and so on: one
-        for each part of a compound request, however the parts are joined."""
-        floor = 0.0
+    def _parts(self, asked: Query, overall: list[float]) -> Iterator[list[int]]:
+        """The best tool with its rival, then the best for the words that it leaves unexplained,
+        and so on: one for each part of a compound request, however the parts are joined."""
+        floor = _CLEAR
         for _ in range(_MOST_PARTS):
             scores = self._ranking.scores(asked)
-            if (best := max(scores)) <= floor:
+            if (best := max(scores)) < floor:
                 return
-            close = (place for place in self._spread if scores[place] >= 0.9 * best)
-            yield (leader := max(close, key=overall.__getitem__))
-            asked, floor = self._ranking.unexplained(asked, leader), floor or best * _NOISE
+            close = (place for place in self._spread if scores[place] >= _CLOSE * best)
+            leader, *others = sorted(close, key=lambda place: -scores[place] - overall[place])
+            toolkit = self.tools[leader].toolkit
+            yield [leader, *[p for p in others if self.tools[p].toolkit != toolkit][:1]]
+            asked, floor = self._ranking.unexplained(asked, leader), max(floor, best * _NOISE)
+
+    def _best_beside(self, place: int, scores: list[float]) -> list[int]:
+        """Two more of a tool's toolkit: the best, and the read that comes first."""
+        toolkit = self._toolkits.get(self.tools[place].toolkit, [])
+        others = [each for each in toolkit if each != place]
+        best = sorted(others, key=lambda each: -scores[each])
+        return list(dict.fromkeys([*best[:1], *others[:1], *best]))[:2]
 
     def _ranked(self, scores: list[float]) -> list[int]:
         floor = max(scores) * _NOISE
@@ -99,7 +116,7 @@ class Shortlist:
         lifted = {}
         for place in self._spread:
             nearby = best.get(self.tools[place].toolkit, scores[place])
-            if nearby > floor:
+            if scores[place] > floor or nearby > max(floor, _CLEAR):
                 lifted[place] = scores[place] + _FROM_TOOLKIT * nearby
         return sorted(lifted, key=lambda place: (-lifted[place], bool(self.tools[place].toolkit)))
 
