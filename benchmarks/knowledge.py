@@ -53,7 +53,8 @@ def measure(count: int, scratch: Path) -> None:
     store = Home().file("knowledge.db")
     knowledge = Knowledge(store)
     first, again = (timed(knowledge.add, [folder])[0] for _ in range(2))
-    print(f"{count} documents, {size / 1e6:.1f} MB; index {store.stat().st_size / 1e6:.0f} MB")
+    stored = sum(file.stat().st_size for file in store.parent.glob("knowledge.db*"))
+    print(f"{count} documents, {size / 1e6:.1f} MB; index {stored / 1e6:.0f} MB")
     print(f"  add: {first:.2f} s; again: {again:.2f} s")
     for label, queries in {
         "a word": _VOCABULARIES[0][500:520] + _VOCABULARIES[1][500:520],

@@ -139,6 +139,21 @@ def test_word_headings_tables_and_tracked_changes(knowledge, folder):
     assert row["text"].startswith("名称 | 单价\n") and row["text"].endswith("键盘 | 199")
 
 
+def test_word_text_boxes_form_fields_and_footnotes(knowledge, folder):
+    def paragraph(text, inner=""):
+        return f"<w:p><w:r><w:t>{text}</w:t>{inner}</w:r></w:p>"
+
+    box = f"<w:txbxContent>{paragraph('boxed')}</w:txbxContent>"
+    drawn = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    body = f"<w:sdt><w:sdtContent>{paragraph('zebra', drawn)}</w:sdtContent></w:sdt>"
+    with zipfile.ZipFile(folder / "form.docx", "w") as archive:
+        for name, xml in (("document", body), ("footnotes", paragraph("noted"))):
+            root = f"<w:{name} {nsdecls('w')} xmlns:mc='mc'>{xml}</w:{name}>"
+            archive.writestr(f"word/{name}.xml", root)
+    knowledge.add([folder])
+    assert knowledge.search("zebra")[0]["text"] == "zebra\nboxed\nnoted"
+
+
 def test_bad_files_are_named_and_the_rest_go_on(knowledge, folder):
     write_pdf(folder / "locked.pdf", "Text", password="secret")
     write_pdf(folder / "scan.pdf", "")
@@ -147,16 +162,17 @@ def test_bad_files_are_named_and_the_rest_go_on(knowledge, folder):
     (folder / "cut.docx").write_bytes(b"PK")
     with zipfile.ZipFile(folder / "deep.docx", "w") as archive:
         archive.writestr("word/document.xml", "<a>" * 5000 + "</a>" * 5000)
-    (folder / "image.txt").write_bytes(bytes(range(256)))
+    (folder / "image.txt").write_bytes(bytes(range(256)) * 4)
     (folder / "empty.md").touch()
     with (folder / "huge.txt").open("wb") as file:
         file.truncate(21 << 20)
-    (folder / "z.md").write_text("Fine.")
+    (folder / "z.md").write_text("Fine, \x1b[32mgreen\0.")
     report = knowledge.add([folder])
     reasons = {path.name: why for path, why in report.skipped.items()}
     expected = {"locked": "encrypted", "scan": "OCR", "cut": "damaged", "deep": "damaged"}
     expected |= {"image": "not hold text", "empty": "empty", "huge": "20 MB"}
     assert len(reasons) == 9 and report.added == 1
+    assert knowledge.search("green")[0]["text"] == "Fine, green."
     assert all(expected[name.split(".")[0]] in why for name, why in reasons.items())
 
 

@@ -169,9 +169,10 @@ def _path(stored: bytes) -> Path:
 
 
 def _delete(connection: sa.Connection, user: str, paths: Iterable[Path]) -> None:
-    is_it = (_documents.c.user_name == user) & (_documents.c.path == sa.bindparam("file"))
-    is_its = _passages.c.document_id.in_(sa.select(_documents.c.id).where(is_it))
-    its_terms = _terms.c.rowid.in_(sa.select(_passages.c.id).where(is_its))
-    files = [{"file": bytes(path)} for path in paths]
-    for table, condition in ((_terms, its_terms), (_passages, is_its), (_documents, is_it)):
-        connection.execute(sa.delete(table).where(condition), files)
+    files = list(map(bytes, paths))
+    for at in range(0, len(files), 500):  # FTS5 writes a segment for each statement
+        is_it = (_documents.c.user_name == user) & _documents.c.path.in_(files[at : at + 500])
+        is_its = _passages.c.document_id.in_(sa.select(_documents.c.id).where(is_it))
+        its_terms = _terms.c.rowid.in_(sa.select(_passages.c.id).where(is_its))
+        for table, condition in ((_terms, its_terms), (_passages, is_its), (_documents, is_it)):
+            connection.execute(sa.delete(table).where(condition))

@@ -16,6 +16,7 @@ _MAX_TEXT_MB = 20
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|(?=[\u4e00-\u9fff]))(.*)")
 _UNDERLINE = re.compile(r"(=+|--+)\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_NOT_TEXT = re.compile("\0|\x1b\\[[0-9;]*m")  # with the colours of a saved terminal session
 _pdfium = threading.Lock()  # the library is not thread-safe
 
 
@@ -47,8 +48,9 @@ def _check_size(size: int) -> None:
 def _lines(path: Path) -> list[str]:
     _check_size(path.stat().st_size)
     text = textfiles.decode(path.read_bytes())
-    if text is None or "\0" in text:
+    if text is None or text.count("\0") > 1 + len(text) // 1000:  # a stray one is no reason
         raise UsageError("knowledge.binary")
+    text = _NOT_TEXT.sub("", text)
     return re.split("\r\n|\r|\n", text)  # as editors count; `splitlines` also cuts at form feeds
 
 
