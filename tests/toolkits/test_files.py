@@ -177,3 +177,8 @@ def test_search_is_literal_and_says_when_it_stopped(docs, files, monkeypatch):
     assert "200 of 202" in files.list_files(CONTEXT)["note"]
     monkeypatch.setattr(search, "SEARCH_SECONDS", -1)
     assert "before it had seen every file" in files.search_files(CONTEXT, "hello")["note"]
+
+
+def test_search_ignores_differences_that_a_reader_cannot_see(docs, files):
+    put(docs / "b.txt", "Cafe\u0301\xa0menu")
+    assert paths(files.search_files(CONTEXT, "café MENU")) == ["docs/b.txt"]

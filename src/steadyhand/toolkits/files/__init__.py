@@ -103,7 +103,7 @@ class Files(Toolkit):
         language = context.language
         folders = Folders(self._named, language)
         starts = list(folders.roots) if _is_top(folder) else [folder]
-        search = Search(folders, text.casefold(), language)
+        search = Search(folders, text, language)
         stopped = search.run(starts)
         notes = [stopped] if stopped else []
         if search.skipped:

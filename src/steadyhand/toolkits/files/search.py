@@ -2,6 +2,7 @@
 
 import os
 import time
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +23,7 @@ class Search:
         self.found: list[JsonObject] = []
         self.skipped = 0
         self._folders = folders
-        self._wanted = wanted
+        self._wanted = _fold(wanted)
         self._language = language
 
     def run(self, starts: list[str]) -> str | None:
@@ -41,7 +42,7 @@ class Search:
                 self.skipped += 1
             except ToolError:  # a private key: not even its name is a match
                 continue
-            if match or self._wanted in path.name.casefold():
+            if match or self._wanted in _fold(path.name):
                 self.found.append({"path": self._folders.show(path) + "/" * is_folder, **match})
         return None
 
@@ -70,9 +71,14 @@ class Search:
                 self.skipped += 1
 
 
+def _fold(text: str) -> str:
+    """Without what a reader cannot see: letter case, the kind of space, how an accent is stored."""
+    return unicodedata.normalize("NFC", text).casefold().replace("\xa0", " ").replace("\u3000", " ")
+
+
 def _match(text: str, wanted: str) -> JsonObject:
     """The first line that holds the wanted text, and how often the file does."""
-    folded = text.casefold()
+    folded = _fold(text)
     at = folded.find(wanted)
     if at < 0:
         return {}
