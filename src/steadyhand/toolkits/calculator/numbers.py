@@ -43,7 +43,9 @@ class Arithmetic:
         if small and root == 1:
             return self.bounded(base**up)
         context = self._context
-        result = Fraction(context.power(_decimal(base, context), _decimal(exponent, context)))
+        # A large exponent magnifies whatever is cut off the base.
+        precise = _decimal(base, _context(_WORKING_DIGITS + len(str(int(exponent)))))
+        result = Fraction(context.power(precise, _decimal(exponent, context)))
         simple = result.limit_denominator(10**40)  # a root may come out even, as that of 6.25 does
         if small and root * _bits(simple) <= _EXACT_BITS and simple**root == base**up:
             return self.bounded(simple)
