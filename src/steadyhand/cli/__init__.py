@@ -27,6 +27,7 @@ _COMMANDS = {
     "memory": "memory",
     "trash": "trash",
     "conversations": "conversations",
+    "eval": "eval",
     "doctor": "doctor",
 }
 

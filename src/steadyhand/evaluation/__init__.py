@@ -1,0 +1,1 @@
+"""Scoring a model and its tools on a file of tasks."""
