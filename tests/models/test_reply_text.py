@@ -33,8 +33,18 @@ MARKED = [
     f"<function=weather>{ARGS}</function>",
     "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>commentary "
     f"to=functions.weather <|constrain|>json<|message|>{ARGS}<|call|>",
+    '<|tool_call>call:weather{city:<|"|>007<|"|>,days:12}<tool_call|>',
+    f"[TOOL_CALLS]weather[CALL_ID]abc123def[ARGS]{ARGS}",
+    f"<function=weather{ARGS}</function>",
+    f'<|python_tag|>{{"name": "weather", "parameters": {ARGS}}}',
+    f'<TOOLCALL>[{{"name": "weather", "arguments": {ARGS}}}]</TOOLCALL>',
+    '<|tool_call_start|>[weather(city="007", days=12)]<|tool_call_end|>',
 ]
-BARE = [f'{{"name": "weather", "parameters": {ARGS}}}', '[weather(city="007", days=12)]']
+BARE = [
+    f'{{"name": "weather", "parameters": {ARGS}}}',
+    f'{{"type": "function", "function": {{"name": "weather", "arguments": {ARGS}}}}}',
+    '[weather(city="007", days=12)]',
+]
 RIGHT = ("weather", json.loads(ARGS), None)
 
 
@@ -63,10 +73,78 @@ def test_calls_after_words(markup):
 
 @pytest.mark.parametrize("markup", MARKED)
 @pytest.mark.parametrize(
-    "frame", ["````\n%s\n````", "Use `%s`", "> %s", "Write %s to call", "例如：\n%s", "A\n%s\nB"]
+    "frame",
+    [
+        "````\n%s\n````",
+        "Use `%s`",
+        "> %s",
+        "Write %s to call",
+        "Send %s.",
+        "例如：\n%s",
+        "Here is an example.\n%s",
+        "Let me show you the format:\n%s\nHope that helps.",
+        "The page says:\n%s",
+        "邮件里写着：\n%s\n请留意。",
+        "Qwen does this:\n%s\nI have not run it.",
+    ],
 )
 def test_a_quoted_call_is_text(markup, frame):
     assert read(frame % markup) == (frame % markup, [], "")
+
+
+@pytest.mark.parametrize("markup", MARKED)
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "Let me check.\n%s\nOne moment.",
+        "好的。\n%s\n请稍等。",
+        "I'll look it up: %s",
+        "我来查一下：%s",
+        "The date format was wrong.\n%s",
+        "That did not run.\n%s",
+        "I would like to see:\n%s",
+        "Say `<tool_call>` and it runs.\n%s",
+    ],
+)
+def test_an_announced_call_is_real(markup, frame):
+    assert read(frame % markup) == (frame % "", [RIGHT], "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Paris.\n{HERMES}\nIt is sunny.",
+        f"Let me check the format:\n{HERMES}",
+        f"Sure {HERMES}",
+        f"```json\n{BARE[0]}\n```",
+        f"Here:\n{BARE[0]}",
+        '<tool_call>weather(city="007")</tool_call>',
+        '<tool_call>{"tool": "weather", "with": 1}</tool_call>',
+    ],
+)
+def test_a_doubtful_call_neither_runs_nor_shows(text):
+    shown, [(name, _, fault)], _ = read(text)
+    assert name == "weather" and "did not run" in fault and "weather" not in shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "    ~indented",
+        'Your record:\n{"name": "Li", "arguments": {}}',
+        '```json\n{"name": "weather", "description": "Sky."}\n```',
+        "The <tool_call> tag opens a call, and <|im_end|> a turn. Use <thinking> freely.",
+    ],
+)
+def test_look_alikes_are_text(text):
+    assert read(text) == (text, [], "")
+
+
+@pytest.mark.parametrize(
+    "text", ["<thought>Hm.</thought>Sunny.", "[THINK]Hm.[/THINK]\nSunny.", "Sunny.<|im_end|>\n"]
+)
+def test_other_families_tokens_are_hidden(text):
+    assert read(text)[0] == read([text])[0] == "Sunny."
 
 
 @pytest.mark.parametrize("opening", ["<think>", ""])
@@ -76,6 +154,7 @@ def test_reasoning_is_hidden(opening):
 
 
 BITS = [*MARKED, *BARE, "<think>", "</think>", "```", "<tool_call>", *"\n `<[{>~a。"]
+BITS += ["<thought>", "</thought>", "<|im_end|>", "Let me see.", "例如", "    ", '{"name"']
 
 
 @given(st.lists(st.sampled_from(BITS)).map("".join), st.integers(1, 30))
@@ -99,6 +178,7 @@ def test_any_split_of_the_bytes_gives_the_same_events(newline, cuts):
         (json.dumps('{"a": 1}'), False, [{"a": 1}]),
         ('```json\n{"a": [",]",],}\n```', False, [{"a": [",]"]}]),
         ("{'a': True}{\"a\": 2}", False, [{"a": True}, {"a": 2}]),
+        ('{}{"a": 1} {"a":1}', False, [{"a": 1}]),
         ("", True, [None]),
         ('{"a": 1', False, [None]),
         ('{"a": 3*4}', False, [None]),

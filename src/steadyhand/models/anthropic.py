@@ -1,14 +1,16 @@
 """Anthropic's Messages format."""
 
 from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
 
 from steadyhand.core.events import Reply
-from steadyhand.core.messages import CallResult, Request
+from steadyhand.core.messages import CallResult, Message, ModelMessage, Request, UserMessage
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import Json, JsonObject, dumps
 from steadyhand.models.client import Client, json_body, legal_name
 from steadyhand.models.draft import Draft, RawCall, count, string
+from steadyhand.models.schemas import accepted
 
 DEFAULT_MAX_TOKENS = 8192  # the field is required
 
@@ -19,8 +21,8 @@ _THINKING = ("thinking", "redacted_thinking")
 
 
 class AnthropicDraft(Draft):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        super().__init__(tools)
         self._blocks: dict[int, JsonObject] = {}
         self._pieces: dict[tuple[int, str], list[str]] = {}
         self._usage: JsonObject = {}
@@ -109,9 +111,24 @@ class AnthropicClient(Client):
             fields["system"] = [{"type": "text", "text": request.system, **_CACHE}]
         if request.answer_only and request.tools:
             fields["tool_choice"] = {"type": "none"}
+        if "thinking" in fields and self._must_not_think(request.messages):
+            del fields["thinking"]
         messages = self._history(request.messages)
         messages[-1] = messages[-1].removesuffix(b"}]}") + _CACHE_AT_END
         return json_body(fields, tools=list(map(_definition, request.tools)), messages=messages)
+
+    def _must_not_think(self, messages: Sequence[Message]) -> bool:
+        """With a thinking budget, a turn must open with signed thinking, which we cannot make."""
+        thinking = self._fields["thinking"]
+        if not isinstance(thinking, dict) or thinking.get("type") != "enabled":
+            return False
+        opening = None
+        for message in reversed(messages):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, ModelMessage):
+                opening = message.reply
+        return opening is not None and not (opening.origin == self.origin and opening.private)
 
     def _user(self, text: str) -> list[JsonObject]:
         return [{"role": "user", "content": [{"type": "text", "text": text}]}]
@@ -155,5 +172,5 @@ class AnthropicClient(Client):
 
 @lru_cache(maxsize=2048)
 def _definition(tool: Tool) -> bytes:
-    schema = {"type": "object", **tool.parameters}
+    schema = accepted(tool.parameters)
     return dumps({"name": tool.name, "description": tool.description, "input_schema": schema})

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from steadyhand.catalogue import Language, say
 from steadyhand.core.events import ToolCall
 from steadyhand.core.tool import Tool
-from steadyhand.jsondata import MAX_DEPTH, Json, JsonObject, loads, too_deep
+from steadyhand.jsondata import MAX_DEPTH, Json, JsonObject, dumps, loads, too_deep
 from steadyhand.models.draft import RawCall
 
 _LONGEST_LITERAL = 200_000  # Python's parser needs far more memory than the text it reads
@@ -17,7 +17,7 @@ _RAW_CONTROL = {code: f"\\u{code:04x}" for code in range(32)}
 _BRACKET = re.compile(rf"""{_STRING}|'(?:[^'\\]++|\\.)*+'?|[\[\]{{}}]""", re.S)
 _GAP = re.compile(r"[\s,;]*")
 _FENCE = re.compile(r"```[A-Za-z]*+(.*)```", re.S)
-_PREFIX = re.compile(r"^(functions?|tools?|default_api)[.:/]")
+_AROUND_NAME = re.compile(r"^(functions?|tools?|default_api)[.:/]|:\d+$")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _UNKNOWN_ESCAPE = re.compile(r"""\\[\\'"nrtu]|(\\)""")
 
@@ -27,9 +27,7 @@ def read_calls(
 ) -> list[ToolCall]:
     calls = []
     for raw in raw_calls:
-        name = raw.name
-        if not name.isidentifier() and all(name != tool.name for tool in tools):
-            name = _PREFIX.sub("", name.partition("<|")[0].strip())  # gpt-oss leaks its channel
+        name = plain_name(raw.name, tools)
         try:
             if raw.arguments is None or (cut and not str(raw.arguments).strip()):
                 raise EOFError
@@ -43,9 +41,16 @@ def read_calls(
                 fault = say("models.arguments_unreadable", language)
             calls.append(ToolCall(raw.id, name, {}, fault, raw.private))
         else:
-            calls.append(ToolCall(raw.id, name, first, None, raw.private))
-            calls += [ToolCall("", name, other) for other in others]
+            doubt = say("models.call_in_doubt", language) if raw.in_doubt else None
+            calls.append(ToolCall(raw.id, name, first, doubt, raw.private))
+            calls += [ToolCall("", name, other, doubt) for other in others]
     return calls
+
+
+def plain_name(name: str, tools: Sequence[Tool]) -> str:
+    if name.isidentifier() or any(name == tool.name for tool in tools):
+        return name
+    return _AROUND_NAME.sub("", name.partition("<|")[0].strip())  # gpt-oss leaks its channel
 
 
 def read_arguments(value: Json) -> list[JsonObject]:
@@ -54,7 +59,9 @@ def read_arguments(value: Json) -> list[JsonObject]:
         if not isinstance(value, str):
             break
         try:
-            value = loads(value)
+            is_shallow, value = len(value) <= 2 * MAX_DEPTH, loads(value)
+            if is_shallow and isinstance(value, dict):
+                return [value]
         except ValueError:
             text = value.strip()
             if fenced := _FENCE.fullmatch(text):
@@ -127,8 +134,8 @@ def _joined_values(text: str) -> list[Json]:
         end = value_end(text, at)
         values.append(read_value(text[at:end]))
         at = skip(_GAP, text, end)
-    # Some gateways open every call with "{}" and then send the real arguments.
-    return [value for value in values if value != {}] or [{}]
+    # Some gateways open every call with "{}", and some send the arguments twice.
+    return list({dumps(value): value for value in values if value != {}}.values()) or [{}]
 
 
 def skip(pattern: re.Pattern[str], text: str, at: int) -> int:

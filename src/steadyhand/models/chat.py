@@ -1,6 +1,8 @@
 """Chat Completions: the format of OpenAI, and of nearly every other provider and server."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from steadyhand.core.events import Reply
 from steadyhand.core.messages import CallResult, Request, TextSink
@@ -8,70 +10,80 @@ from steadyhand.core.tool import Tool
 from steadyhand.jsondata import Json, JsonObject, as_text, dumps
 from steadyhand.models.client import Client, json_body, legal_name
 from steadyhand.models.draft import Draft, RawCall, count, string
-from steadyhand.models.failures import Failure, raise_if_error
+from steadyhand.models.failures import Failure, classify, raise_if_error
+from steadyhand.models.fragments import CallFragments
+from steadyhand.models.schemas import Dialect, accepted
 
-_REASONING_TEXTS = ("reasoning_content", "reasoning", "encrypted_content")
-_DETAIL_TEXTS = ("text", "summary", "signature", "data")
-_DETAIL_KEY = ("type", "index")
-_CUT = ("length", "content_filter", "model_length", "max_tokens", "MAX_TOKENS", "sensitive")
+_REASONING_TEXTS = ("reasoning_content", "reasoning", "encrypted_content", "reasoning_opaque")
+_REASONING_BLOCKS = ("reasoning_details", "thinking_blocks")  # OpenRouter's, LiteLLM's
+_REASONING = frozenset((*_REASONING_TEXTS, *_REASONING_BLOCKS, "extra_content"))
+_BLOCK_TEXTS = ("text", "thinking", "summary", "signature", "data")
+_BLOCK_KEY = ("type", "index")
+_FULL = "model_context_window_exceeded"
+_CUT = ("length", "content_filter", "model_length", "max_tokens", "sensitive", "safety", _FULL)
 _FAILED = ("error", "network_error", "insufficient_system_resource", "abort")
 
 
 class ChatDraft(Draft):
-    def __init__(self) -> None:
-        super().__init__()
-        self._calls: list[RawCall] = []  # until the end, `arguments` is a list of fragments
-        self._by_index: dict[Json, RawCall] = {}
-        self._by_id: dict[str, RawCall] = {}
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        super().__init__(tools)
+        self._fragments = CallFragments(tools)
+        self._has_text = False
         self._reasoning: dict[str, list[str]] = {}
-        self._details: list[JsonObject] = []  # likewise their texts
+        self._blocks: dict[str, list[JsonObject]] = {}  # until the end, their texts are lists
         self._extra_content: Json = None
 
     def take_whole(self, body: JsonObject) -> None:
-        choice = body["choices"][0]
-        self._end(choice)
-        self._message(choice["message"], whole=True)
+        if not (choices := body.get("choices") or []):
+            _raise_if_bare_error(body)
+        raise_if_error(choices[0])
+        self._message(choices[0]["message"], whole=True)
+        self._end(choices[0])
+        for choice in choices[1:]:  # GitHub Copilot gives each call a choice of its own
+            self._calls(choice["message"], whole=True)
+            self._end(choice)
         self._usage(body)
 
     def take_event(self, event: JsonObject) -> None:
         if choices := event.get("choices"):
             choice = choices[0]
             if delta := choice.get("delta"):
-                if len(delta) == 1 and type(content := delta.get("content")) is str:
+                if len(delta) == 1 and type(content := delta.get("content")) is str and content:
                     self.text.append(content)  # nearly every chunk
+                    self._has_text = True
                     if not choice.get("finish_reason") and "usage" not in event:
                         return
                 else:
                     self._message(delta, whole=False)
-            elif delta is None and choice.get("message"):
-                self._message(choice["message"], whole=True)
+            elif message := choice.get("message"):
+                self._summary(message)
+            raise_if_error(choice)
             self._end(choice)
             self._usage(choice)  # where Kimi puts it
+        else:
+            _raise_if_bare_error(event)
         self._usage(event)
 
     def calls(self) -> list[RawCall]:
-        return [
-            RawCall(call.id, call.name, _join(call.arguments, self.cut), call.private)
-            for call in self._calls
-            if call.name or call.arguments
-        ]
+        return self._fragments.assembled(self.cut)
 
     def private(self) -> JsonObject:
         state: JsonObject = {name: "".join(parts) for name, parts in self._reasoning.items()}
-        if self._details:
-            state["reasoning_details"] = [
-                {k: "".join(v) if k in _DETAIL_TEXTS else v for k, v in detail.items()}
-                for detail in self._details
+        for name, blocks in self._blocks.items():
+            state[name] = [
+                {k: "".join(v) if k in _BLOCK_TEXTS else v for k, v in block.items()}
+                for block in blocks
             ]
         if self._extra_content:
             state["extra_content"] = self._extra_content
         return state
 
     def _end(self, choice: JsonObject) -> None:
-        raise_if_error(choice)
-        if reason := choice.get("finish_reason"):
+        if (reason := choice.get("finish_reason")) and (reason := str(reason).lower()) != "null":
             if reason in _FAILED:
                 raise Failure("models.unavailable", f"finish_reason: {reason}", None)
+            if reason == _FULL and not self._has_text:
+                raise Failure("models.context_length", f"finish_reason: {reason}")
             self.finished = True
             self.cut |= reason in _CUT
 
@@ -81,80 +93,70 @@ class ChatDraft(Draft):
             cached = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
             self.tokens = count(usage, "prompt_tokens"), count(usage, "completion_tokens"), cached
 
+    def _summary(self, message: JsonObject) -> None:
+        """A whole message in a stream adds only what the deltas did not bring."""
+        known = {*self._reasoning, *self._blocks}
+        known.update(["content"] * self._has_text, ["tool_calls"] * bool(self._fragments.calls))
+        self._message({k: v for k, v in message.items() if k not in known}, whole=True)
+
     def _message(self, message: JsonObject, whole: bool) -> None:
-        content = message.get("content") or message.get("refusal")
-        if isinstance(content, list):  # Mistral's thinking comes as parts of another type
-            self.text += [string(part["text"]) for part in content if part.get("type") == "text"]
-        elif content:
-            self.text.append(string(content))
+        if text := _text(message.get("content")) or _text(message.get("refusal")):
+            self.text.append(text)
+            self._has_text = True
+        if not _REASONING.isdisjoint(message):
+            self._keep_reasoning(message, whole)
+        self._calls(message, whole)
+
+    def _keep_reasoning(self, message: JsonObject, whole: bool) -> None:
         for name in _REASONING_TEXTS:
-            if isinstance(text := message.get(name), str) and text:
-                self._reasoning.setdefault(name, []).append(text)
-        for detail in message.get("reasoning_details") or ():
-            self._detail(detail, whole)
+            # DeepSeek wants even an empty reasoning_content back.
+            if isinstance(part := message.get(name), str) and (part or name == "reasoning_content"):
+                self._reasoning.setdefault(name, []).append(part)
+        for name in _REASONING_BLOCKS:
+            for piece in message.get(name) or ():
+                _add_piece(self._blocks.setdefault(name, []), piece, whole)
         self._extra_content = message.get("extra_content") or self._extra_content
-        for fragment in message.get("tool_calls") or ():
-            self._fragment(fragment, whole)
-        if (legacy := message.get("function_call")) and not message.get("tool_calls"):
-            self._fragment({"function": legacy}, whole)
 
-    def _detail(self, piece: JsonObject, whole: bool) -> None:
-        """A signature holds only if the pieces of its block go back as one."""
-        last = self._details[-1] if self._details and not whole else None
-        if not last or "data" in piece or any(last.get(k) != piece.get(k) for k in _DETAIL_KEY):
-            self._details.append(last := {})
-        for name, value in piece.items():
-            if name in _DETAIL_TEXTS:
-                if value is not None:
-                    last.setdefault(name, []).append(string(value))
-            elif value is not None or name not in last:
-                last[name] = value
-
-    def _fragment(self, fragment: JsonObject, whole: bool) -> None:
-        function = fragment.get("function") or {}
-        name, call_id = string(function.get("name")), str(fragment.get("id") or "")
-        arguments = function.get("arguments")
-        arguments = "" if arguments is None else as_text(arguments)
-        index = fragment.get("index")
-        call = None if whole else self._continued(index, call_id, name, arguments)
-        if call is None:
-            self._calls.append(call := RawCall(call_id, name, []))
-        elif name:  # repeated, or itself in fragments
-            call.name = name if name.startswith(call.name) else call.name + name
-            if len(call.name) > 1000:
-                raise ValueError
-        call.id = call.id or call_id
-        self._by_index[index] = self._by_id[call.id] = call
-        if arguments:
-            call.arguments.append(arguments)
-        if extra := fragment.get("extra_content"):
-            call.private = {"extra_content": extra}
-
-    def _continued(self, index: Json, call_id: str, name: str, arguments: str) -> RawCall | None:
-        """The call that a fragment belongs to. Neither index nor id can be trusted alone."""
-        call = self._by_index.get(index)
-        if call is None:
-            known = self._by_id.get(call_id) if call_id else None
-            if name or (call_id and not known) or not self._calls:
-                return None
-            # With no name it starts nothing, unless the name is still to come.
-            return known or (None if arguments[:1] in ("", "{") else self._calls[-1])
-        if call_id and call_id != call.id:
-            call = self._by_id.get(call_id, call)
-        if not name or not call.name:
-            return call
-        if call_id and call.id and call_id != call.id:
-            goes_on = name == call.name and call.arguments and arguments[:1] not in ("", "{")
-            return call if goes_on else None
-        return call if name == call.name or not call.arguments else None
+    def _calls(self, message: JsonObject, whole: bool) -> None:
+        fragments = message.get("tool_calls") or message.get("function_call") or ()
+        for fragment in [fragments] if isinstance(fragments, dict) else fragments:
+            if fragment:
+                self._fragments.add(fragment, whole)
 
 
-def _join(fragments: list[str], cut: bool) -> str:
-    if len(fragments) < 2 or cut or not (last := fragments[-1]).lstrip().startswith("{"):
-        return "".join(fragments)
-    # Some servers send all the arguments so far each time, or all of them again at the end.
-    repeats = all(map(str.startswith, fragments[1:], fragments)) or "".join(fragments[:-1]) == last
-    return last if repeats else "".join(fragments)
+def _raise_if_bare_error(body: JsonObject) -> None:
+    if body.get("code") and body.keys() & {"message", "msg"}:
+        raise classify(200, body)
+
+
+def _text(content: Json) -> str:
+    if content is None:
+        return ""
+    if isinstance(content, list):
+        return "".join(map(_text, content))
+    if isinstance(content, dict) and content.keys() & {"type", "text"}:
+        # Thinking comes as parts of another type.
+        is_text = content.get("type", "text") in ("text", "output_text", "refusal")
+        return string(content.get("text") or content.get("refusal")) if is_text else ""
+    return as_text(content)  # some servers turn the token "42" into a number
+
+
+def _add_piece(blocks: list[JsonObject], piece: JsonObject, whole: bool) -> None:
+    """A signature holds only if the pieces of its block go back as one."""
+    last = blocks[-1] if blocks and not whole else None
+    if (
+        not last
+        or piece.get("data")
+        or any(k in piece and last.get(k) != piece[k] for k in _BLOCK_KEY)
+        or (any(last.get("signature", ())) and (piece.get("text") or piece.get("thinking")))
+    ):
+        blocks.append(last := {})
+    for name, value in piece.items():
+        if name in _BLOCK_TEXTS:
+            if value is not None:
+                last.setdefault(name, []).append(string(value))
+        elif value is not None or name not in last:
+            last[name] = value
 
 
 class ChatClient(Client):
@@ -191,7 +193,8 @@ class ChatClient(Client):
         messages = self._history(request.messages)
         if request.system:
             messages.insert(0, dumps({"role": "system", "content": request.system}))
-        return json_body(fields, tools=list(map(_definition, request.tools)), messages=messages)
+        tools = list(map(_definition, request.tools, repeat(self.provider.schemas)))
+        return json_body(fields, tools=tools, messages=messages)
 
     def _user(self, text: str) -> list[JsonObject]:
         return [{"role": "user", "content": text}]
@@ -212,8 +215,11 @@ class ChatClient(Client):
                 }
                 for call in reply.calls
             ]
-            if (filler := self.provider.reasoning_filler) is not None:
-                message.setdefault("reasoning_content", filler)
+            if signature := self.provider.signature_filler:  # asked of a turn's first call only
+                filled = {"google": {"thought_signature": signature}}
+                message["tool_calls"][0].setdefault("extra_content", filled)
+        if (filler := self.provider.reasoning_filler) is not None:
+            message["reasoning_content"] = message.get("reasoning_content") or filler
         return [message]
 
     def _results(self, results: list[CallResult], own: bool) -> list[JsonObject]:
@@ -224,6 +230,7 @@ class ChatClient(Client):
 
 
 @lru_cache(maxsize=2048)
-def _definition(tool: Tool) -> bytes:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+def _definition(tool: Tool, dialect: Dialect | None) -> bytes:
+    schema = accepted(tool.parameters, dialect)
+    function = {"name": tool.name, "description": tool.description, "parameters": schema}
     return dumps({"type": "function", "function": function})

@@ -60,7 +60,8 @@ class Client(ABC):
         self, name: str, provider: Provider, url: SplitResult, key: Secret | None, options: Settings
     ) -> None:
         self.name, self.provider, self.settings = name, provider, options
-        self.origin = f"{provider.name}@{url.netloc.lower()}"
+        # With the name: one gateway serves many makers, who refuse each other's signatures.
+        self.origin = f"{provider.name}:{name}@{url.netloc.lower()}"
         self._label = f"{name} ({url.netloc})"
         headers = {"Content-Type": "application/json", **self._headers(key.reveal() if key else "")}
         self._transport = Transport(
@@ -127,7 +128,7 @@ class Client(ABC):
     ) -> Reply:
         failures: list[Failure] = []
         while True:
-            draft, text = self.draft(), TextFilter(sink, tools)
+            draft, text = self.draft(tools), TextFilter(sink, tools)
             try:
                 await self._transport.exchange(body, draft, partial(text.take, draft.text))
                 return self._finish(draft, text, tools, language)
@@ -147,8 +148,9 @@ class Client(ABC):
             raise Failure("models.unreadable", repr(error), 1) from None
         shown, written_calls = text.finish()
         raw_calls = raw_calls or written_calls  # a server may parse a call and leave its text too
-        if any(state and too_deep(state) for state in (private, *(c.private for c in raw_calls))):
-            raise Failure("models.too_deep")
+        for state in (private, *[call.private for call in raw_calls]):
+            if state and too_deep(state):
+                raise Failure("models.too_deep")
         if text.thought:
             private["think"] = text.thought
         calls = read_calls(raw_calls, tools, draft.cut, language)

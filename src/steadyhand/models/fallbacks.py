@@ -12,6 +12,9 @@ from steadyhand.errors import ModelError
 class FirstThatReplies:
     models: Sequence[LanguageModel]
 
+    def __repr__(self) -> str:
+        return repr(list(self.models))
+
     async def reply(self, request: Request, sink: TextSink | None) -> Reply:
         errors = []
         watched = None if sink is None else _WatchedSink(sink)

@@ -7,8 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steadyhand.core.tool import Tool
-from steadyhand.jsondata import Json, JsonObject
-from steadyhand.models.arguments import literal, parse_python, read_value, skip, value_end
+from steadyhand.jsondata import Json, JsonObject, dumps
+from steadyhand.models.arguments import (
+    literal,
+    parse_python,
+    plain_name,
+    read_value,
+    skip,
+    value_end,
+)
 from steadyhand.models.draft import RawCall
 
 # fmt: off
@@ -20,20 +27,26 @@ OPENERS = (
     "[TOOL_CALLS]",  # Mistral
     "<|python_tag|>", "<|python_start|>",  # Llama
     "<|channel|>", "<|start|>assistant",  # gpt-oss
+    "<|tool_call>",  # Gemma
+    "<seed:tool_call>", "<TOOLCALL>", "<function_call>",  # Doubao Seed, Nemotron, Granite
+    "<|tool_call|>", "<|tool_call_start|>",  # Granite, LFM
 )
 # fmt: on
 BARE_CALL = re.compile(r'\[?\s*\{\s*"(name"|type"\s*:\s*"function")|\[\w+(\(|$)')  # Llama
 SPACE = re.compile(r"\s*")
+FENCE = re.compile(r"`{3,}+\w*+\s*+")
 
 _DSML = r"(?:[｜|]DSML[｜|] ?)?"
 _NAME = r"(?P<name>[\w.-]{1,128})"
 _WRAPPER = re.compile(
-    rf"[\s;]*+(</?{_DSML}(?:minimax:tool_call|tool_calls?|function_calls|calls)>|\[TOOL_CALLS\]"
+    rf"[\s;]*+(</?{_DSML}(?:(?:minimax:|seed:)?tool_calls?|function_calls?|calls|TOOLCALL)>"
     r"|<[|｜](?:tool.calls.(?:section.)?(?:begin|end)|python_(?:tag|start|end)|eo[mt]_id|im_end"
-    r"|end▁of▁sentence)[|｜]>|</s>)"
+    r"|tool_call(?:_start|_end)?|end▁of▁sentence)[|｜]>|</s>|\[TOOL_CALLS\])"
 )
 _GAP = re.compile(r"[\s;]*")
-_WORDS_FOLLOW = re.compile(r"[ \t]*+\S")
+_GEMMA_HEAD = re.compile(rf"<\|tool_call>\s*+call:{_NAME}")
+_GEMMA_END, _GEMMA_QUOTE = "<tool_call|>", '<|"|>'
+_BARE_KEY = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=[{,])\s*+([\w-]++)(?=\s*+:)', re.S)
 _HALF_A_HEAD = re.compile(r"""(?:<[^<>\n]*+>?|[\w.:\[\]-]++|\n|`)*+\s*+""", re.A)
 _JSON_NAME = re.compile(rf"""["']name["']\s*:\s*["']{_NAME}""")
 _PYTHON_CALLS = re.compile(rf"\[{_NAME}\(")
@@ -58,7 +71,7 @@ class _Form:
 
 _FORMS = (
     _Form(  # Qwen XML; with JSON inside, Llama 3.1
-        rf"<function={_NAME}>",
+        rf"<function={_NAME}(?:>|(?=\s*+\{{))",
         "</function>",
         r"<parameter=(?P<key>[^<>\n]+)>\n?",
         r"\n?</parameter>",
@@ -94,22 +107,43 @@ _FORMS = (
 class Markup:
     source: str
     calls: list[RawCall]
-    words: str  # what it holds for a person
-    is_real: bool  # False if it only looked like markup, or a sentence goes on after it
+    words: str | None  # what it holds for a person, if it is of a kind that holds words
+    is_runnable: bool = False  # all its calls are whole, and name tools on offer
+    inline: bool = False  # it stands in a sentence, or has no marker
+    before: str = ""  # the text next to it
+    after: str = ""
 
 
 def read_markup(text: str, start: int, tools: Sequence[Tool]) -> Markup:
-    """The unbroken run of markup at `start`."""
-    if text.startswith(("<|channel|>", "<|start|>"), start):
-        return _read_harmony(text, start)
-    reader = _Reader(text, start, tools)
+    """The unbroken run of markup at `start`. It holds nothing if it only looked like markup."""
+    if fence := FENCE.match(text, start):
+        return _read_fenced(text, start, fence.end(), tools)
     bare = text.startswith(("{", "["), start) and not text.startswith("[TOOL_CALLS]", start)
-    reader.read_all(bare)
-    is_real = bool(reader.calls) and not _WORDS_FOLLOW.match(text, reader.at)
-    if bare:  # with no marker, only a whole message that names real tools is a call
-        is_real = is_real and skip(SPACE, text, reader.at) == len(text)
-        is_real = is_real and all(call.name in reader.tools for call in reader.calls)
-    return Markup(text[start : reader.at], reader.calls, "", is_real)
+    if text.startswith(("<|channel|>", "<|start|>"), start):
+        markup = _read_harmony(text, start)
+    else:
+        reader = _Reader(text, start, tools)
+        reader.read_all(bare)
+        markup = Markup(text[start : reader.at], reader.calls, None)
+    names = {tool.name for tool in tools}
+    known = all(plain_name(call.name, tools) in names for call in markup.calls)
+    markup.is_runnable = known and all(c.arguments not in (None, "?") for c in markup.calls)
+    # With no marker, only what names real tools and ends the message is a call.
+    if bare and not (known and skip(SPACE, text, start + len(markup.source)) == len(text)):
+        markup.calls = []
+    return markup
+
+
+def _read_fenced(text: str, start: int, inside: int, tools: Sequence[Tool]) -> Markup:
+    """A message that is one code block with a call: some models call so, others show a call."""
+    code = text[inside:].rstrip()
+    if code.endswith("```") and "```" not in (code := code.rstrip("`").rstrip()):
+        markup = read_markup(code, 0, tools)
+        if markup.is_runnable and markup.source == code:
+            for call in markup.calls:
+                call.in_doubt = True
+            return Markup(text[start:], markup.calls, None)
+    return Markup("", [], None)
 
 
 class _Reader:
@@ -150,20 +184,41 @@ class _Reader:
                 if form.after == "<tool_call>":  # its end was the wrapper's: do not read on in it
                     return bool(_WRAPPER.match(self.text, self.at))
                 return True
-        if (wrapper or bare) and (found := _PYTHON_CALLS.match(self.text, start)):
+        if found := _GEMMA_HEAD.match(self.text, start):
+            self._name = found["name"]
+            self.calls.append(RawCall("", self._name, self._gemma_arguments(found.end())))
+        elif (wrapper or bare) and (found := _PYTHON_CALLS.match(self.text, start)):
             self._name = found["name"]
             self.calls += _python_calls(self._bracketed(start))
         elif (wrapper or bare) and self.text.startswith(("{", "["), start):
             found = _JSON_NAME.search(self.text, start, start + 300)
-            self._name = found["name"] if found else ""
+            self._name = found["name"] if found else "" if bare else self._tool_near(start)
             value = read_value(self._bracketed(start))
             if bare and not _has_only_call_fields(value):
                 return False
             self.calls += [_json_call(v) for v in (value if isinstance(value, list) else [value])]
         else:
             self._raise_if_broken_off(start, wrapper)
+            if self._opened and (found := re.compile(_NAME).match(self.text, start)):
+                self._name = found["name"] if found["name"] in self.tools else ""
+            if self._name:  # a call to a real tool, in no form that we know
+                raise ValueError
             return False
         return True
+
+    def _tool_near(self, start: int) -> str:
+        words = re.findall(_NAME, self.text[start : start + 300])
+        return next((word for word in words if word in self.tools), "")
+
+    def _gemma_arguments(self, start: int) -> str:
+        """As JSON. Gemma writes bare keys, and strings between tokens with nothing escaped."""
+        end = self.text.find(_GEMMA_END, start)
+        parts = self.text[start:end].split(_GEMMA_QUOTE)
+        if end < 0 or not len(parts) % 2:
+            raise EOFError
+        self.at = end + len(_GEMMA_END)
+        parts[1::2] = [dumps(part).decode() for part in parts[1::2]]
+        return _BARE_KEY.sub(lambda found: found[1] or f'"{found[2]}"', "".join(parts))
 
     def _raise_if_broken_off(self, start: int, wrapper: str) -> None:
         """The text may stop before a call's head is whole."""
@@ -224,11 +279,12 @@ class _Reader:
 
 
 def _has_only_call_fields(value: Json) -> bool:
-    return all(
-        isinstance(each, dict)
-        and each.keys() - {"type", "id"} in ({"name", "arguments"}, {"name", "parameters"})
-        for each in (value if isinstance(value, list) else [value])
-    )
+    if isinstance(value, list):
+        return all(map(_has_only_call_fields, value))
+    fields = value.keys() - {"type", "id"} if isinstance(value, dict) else set()
+    if fields == {"function"}:
+        return _has_only_call_fields(value["function"])
+    return fields in ({"name", "arguments"}, {"name", "parameters"})
 
 
 def _json_call(value: Json) -> RawCall:
@@ -265,6 +321,4 @@ def _read_harmony(text: str, start: int) -> Markup:
         elif "analysis" not in message["header"]:
             words.append(message["body"] or "")
         at = message.end()
-    return Markup(
-        text[start:at], calls, "".join(words), at > start and not _WORDS_FOLLOW.match(text, at)
-    )
+    return Markup(text[start:at], calls, "".join(words) if at > start else None)

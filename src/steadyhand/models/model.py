@@ -10,14 +10,14 @@ from typing import Any, TypeAlias
 
 from steadyhand.core.events import Reply
 from steadyhand.core.messages import LanguageModel, Request, TextSink
-from steadyhand.errors import UsageError
+from steadyhand.errors import ModelError, UsageError
 from steadyhand.jsondata import JsonObject, dumps, loads
 from steadyhand.models.addresses import checked_url
 from steadyhand.models.anthropic import AnthropicClient
 from steadyhand.models.chat import ChatClient
 from steadyhand.models.client import Client, Settings
 from steadyhand.models.fallbacks import FirstThatReplies
-from steadyhand.models.keys import Secret, checked_key
+from steadyhand.models.keys import Secret, checked_key, scrub_keys
 from steadyhand.models.providers import COMPATIBLE, PROVIDERS, provider_at, provider_named
 from steadyhand.models.responses import ResponsesClient
 
@@ -25,7 +25,8 @@ ModelLike: TypeAlias = "str | LanguageModel | Sequence[str | LanguageModel]"
 
 _TIMEOUT = 300
 _EMBEDDED_TIMEOUT = 3600  # a CPU may take many minutes over a long prompt
-_OUR_FIELDS = {"messages", "input", "tools", "system", "instructions", "stream"}
+_OUR_FIELDS = {"messages", "input", "tools", "system", "instructions", "stream", "n"}
+_LOST = ("models.unreachable", "models.interrupted")
 _OLLAMA_TAG = re.compile(r"(mistral|qwen):(latest|instruct|text|chat|v?\d[\d.x]*b?)(-.*)?")
 _CLIENTS: dict[str, type[Client]] = {
     "chat": ChatClient,
@@ -72,6 +73,7 @@ class Model:
         self._settings = _checked(
             Settings(timeout, retries, temperature, max_tokens, extra_body or {})
         )
+        self._address = ""
         first: LanguageModel = (
             _Embedded(name, self._settings, guided)
             if embedded
@@ -83,7 +85,10 @@ class Model:
         return await self._model.reply(request, sink)
 
     def __repr__(self) -> str:
-        return f"Model({self.name!r})"
+        """Tells models apart, also as a cache key, and holds no secret."""
+        options = {"base_url": self._address, "guided": self.guided, "fallbacks": self.fallbacks}
+        shown = "".join(f", {k}={v!r}" for k, v in options.items() if v or v is False)
+        return scrub_keys(f"Model({self.name!r}{shown})")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Everything but the key, which the receiving process reads from its own environment."""
@@ -113,6 +118,7 @@ class Model:
         else:
             url = checked_url(provider.base_url if self.base_url is None else self.base_url)
             variable = provider.key_variable
+        self._address = f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
         key = checked_key(api_key, "api_key")
         if api_key is None:
             key = checked_key(os.environ.get(variable), variable)
@@ -123,7 +129,7 @@ class Model:
 
 @dataclass(slots=True)
 class _Embedded:
-    """Starts the embedded model when it is first asked."""
+    """Starts the embedded model when it is first asked, and again if its server has died."""
 
     name: str
     settings: Settings
@@ -131,20 +137,27 @@ class _Embedded:
     model: LanguageModel | None = None
 
     async def reply(self, request: Request, sink: TextSink | None) -> Reply:
-        if self.model is None:
-            from steadyhand.models.embedded import start
-
-            endpoint = await start(self.name)
-            client = ChatClient(
-                endpoint.name,
-                PROVIDERS["llamacpp"],
-                checked_url(endpoint.base_url),
-                Secret(endpoint.api_key),
-                replace(self.settings, extra_body=endpoint.extra_body | self.settings.extra_body),
-            )
-            guided = not endpoint.native_tools if self.guided is None else self.guided
-            self.model = _guide(client, guided)
+        if self.model is not None:
+            try:
+                return await self.model.reply(request, sink)
+            except ModelError as error:
+                if error.code not in _LOST:
+                    raise
+        self.model = await self._start()
         return await self.model.reply(request, sink)
+
+    async def _start(self) -> LanguageModel:
+        from steadyhand.models.embedded import start
+
+        endpoint = await start(self.name)
+        client = ChatClient(
+            endpoint.name,
+            PROVIDERS["llamacpp"],
+            checked_url(endpoint.base_url),
+            Secret(endpoint.api_key),
+            replace(self.settings, extra_body=endpoint.extra_body | self.settings.extra_body),
+        )
+        return _guide(client, not endpoint.native_tools if self.guided is None else self.guided)
 
 
 def _guide(client: Client, guided: bool) -> LanguageModel:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from steadyhand.models.schemas import Dialect, gemini, moonshot
+
 SHORT_IDS = r"[!-~]{1,40}"
 
 
@@ -17,7 +19,9 @@ class Provider:
     ids: str | None = None  # call ids it accepts; by default its own, and others' if short
     can_forbid_calls: bool = True  # accepts `tool_choice: none`
     stream_options: bool = True  # accepts the request for usage in a stream
-    reasoning_filler: str | None = None  # stands in where a turn with calls must have reasoning
+    reasoning_filler: str | None = None  # stands in where a turn must have reasoning
+    signature_filler: str | None = None  # likewise for a call's signature
+    schemas: Dialect | None = None
     other_host: str | None = None  # the same service in another region
 
 
@@ -35,13 +39,15 @@ _ROWS = (
     Provider("qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY",
              other_host="dashscope-intl.aliyuncs.com"),
     Provider("kimi", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY",
-             output_cap=_NEW_CAP, reasoning_filler=" ", other_host="api.moonshot.cn"),
+             output_cap=_NEW_CAP, reasoning_filler=" ", schemas=moonshot,
+             other_host="api.moonshot.cn"),
     Provider("glm", "https://api.z.ai/api/paas/v4", "ZAI_API_KEY",
              can_forbid_calls=False, other_host="open.bigmodel.cn"),
     Provider("doubao", "https://ark.cn-beijing.volces.com/api/v3", "ARK_API_KEY"),
     Provider("minimax", "https://api.minimax.io/v1", "MINIMAX_API_KEY",
              other_host="api.minimaxi.com"),
-    Provider("gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    Provider("gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY",
+             signature_filler="skip_thought_signature_validator", schemas=gemini),
     Provider("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY",
              ids=r"[A-Za-z0-9]{9}", stream_options=False),
     Provider("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),

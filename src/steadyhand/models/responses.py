@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
 
 from steadyhand.core.events import Reply
@@ -11,6 +12,7 @@ from steadyhand.jsondata import JsonObject, as_text, dumps
 from steadyhand.models.client import Client, json_body, legal_name
 from steadyhand.models.draft import Draft, RawCall, count, string
 from steadyhand.models.failures import classify
+from steadyhand.models.schemas import accepted
 
 _NO_REASONING = re.compile(r"(ft:)?(chat)?gpt-[34]|.*-chat")  # these may refuse to be asked for it
 _KEPT = {
@@ -21,8 +23,8 @@ _KEPT = {
 
 
 class ResponsesDraft(Draft):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        super().__init__(tools)
         self._items: list[JsonObject] = []
         self._streamed_text = False
 
@@ -134,5 +136,6 @@ class ResponsesClient(Client):
 @lru_cache(maxsize=2048)
 def _definition(tool: Tool) -> bytes:
     # Strict mode would make every optional parameter required.
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    schema = accepted(tool.parameters)
+    function = {"name": tool.name, "description": tool.description, "parameters": schema}
     return dumps({"type": "function", **function, "strict": False})

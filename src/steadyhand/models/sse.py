@@ -1,5 +1,7 @@
 """Server-sent events, from bytes that may be split anywhere."""
 
+from steadyhand.jsondata import dumps, loads
+
 
 class EventDecoder:
     """Yields each event's data. Works on bytes, so U+2028 and half a character are harmless."""
@@ -8,6 +10,7 @@ class EventDecoder:
         self._partial: list[bytes] = []  # a line whose end has not come
         self._data: list[bytes] = []
         self._after_cr = False
+        self._is_error = False  # the event is named "error"
 
     def feed(self, received: bytes) -> list[bytes]:
         if self._after_cr:
@@ -30,11 +33,26 @@ class EventDecoder:
                     events.append(b"\n".join(data))
                     data.clear()
                 data.append(line[5:].strip())
-            elif data and not line:
-                events.append(b"\n".join(data))
-                data.clear()
+            elif not line:
+                if data:
+                    payload = b"\n".join(data)
+                    events.append(_error(payload) if self._is_error else payload)
+                    data.clear()
+                self._is_error = False
+            elif line.startswith(b"event:"):
+                self._is_error = line[6:].strip() == b"error"
+            elif line.startswith((b"error:", b'{"error"')):  # llama.cpp; a gateway that gives up
+                events.append(_error(line.removeprefix(b"error:")))
         return events
 
     def close(self) -> list[bytes]:
         """The last event, if the server did not end it."""
         return self.feed(b"\n\n\n")
+
+
+def _error(payload: bytes) -> bytes:
+    """Whatever an error event holds, in the shape that all formats share."""
+    try:
+        return dumps({**loads(payload), "object": "error"})
+    except (ValueError, TypeError):
+        return dumps({"object": "error", "message": payload.decode(errors="replace")})

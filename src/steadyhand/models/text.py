@@ -10,21 +10,24 @@ from steadyhand.core.messages import TextSink
 from steadyhand.core.tool import Tool
 from steadyhand.models.arguments import skip
 from steadyhand.models.draft import RawCall
-from steadyhand.models.markup import BARE_CALL, OPENERS, SPACE, Markup, read_markup
+from steadyhand.models.markup import BARE_CALL, FENCE, OPENERS, SPACE, Markup, read_markup
+from steadyhand.models.quoting import SENTENCE_ENDS, verdicts
 
 _THINK, _END_THINK = "<think>", "</think>"
-_MARKERS = (_THINK, _END_THINK, *OPENERS)
+_THOUGHTS = {  # all but the first count only where they open the reply
+    _THINK: _END_THINK,
+    **{f"<{tag}>": f"</{tag}>" for tag in ("thinking", "thought", "mm:think", "seed:think")},
+    "[THINK]": "[/THINK]",
+    "<|channel>thought": "<channel|>",
+}
+_STOPS = ("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<｜end▁of▁sentence｜>", "<end_of_turn>")
+_BARE = '{"name"'
+_MARKERS = (*_THOUGHTS, _END_THINK, *_STOPS, _BARE, *OPENERS)
 _TOKEN = re.compile("|".join((r"\n|`{1,16}|~{1,16}", *map(re.escape, _MARKERS))))
-_SPECIAL = re.compile(r"[\n`~<\[]")
+_SPECIAL = re.compile(r"[\n`~<\[{]")
 _BEGINNINGS = {marker[:end] for marker in _MARKERS for end in range(1, len(marker))}
 _LONGEST_MARKER = max(map(len, _MARKERS))
 _LOOKAHEAD = 48  # enough to tell a call without markers from other text that opens with a bracket
-_SENTENCE_ENDS = tuple(".!?。！？…")
-_EXAMPLE = re.compile(
-    r"\bexample\b(?!\.\w)|\be\.g\.|for instance|looks? like|like (this|so)|\b(format|syntax)\b"
-    r"|例如|比如|示例|例子|举例|格式|语法|写法|像这样",
-    re.I,
-)
 
 
 class TextFilter:
@@ -38,6 +41,7 @@ class TextFilter:
         self._pending = ""  # may be the beginning of a marker
         self._held: list[str] | None = None  # everything from the first possible call on
         self._thinking: list[str] | None = None
+        self._opening = _THINK  # of the reasoning being read
         self._fresh = True  # at the start, or just after reasoning: space is dropped
         self._may_be_thought = True  # some templates open <think> themselves, in the prompt
         self._code, self._fenced = "", False  # the open run of backticks; whether it spans lines
@@ -64,17 +68,28 @@ class TextFilter:
         calls = []
         if rest := self._pending if self._held is None else "".join(self._held):
             self._scan(rest, last=True)
-            blocks = [part for part in self._ready if isinstance(part, Markup)]
-            if blocks and not self._only_shown_as_examples():
-                calls = [call for block in blocks for call in block.calls]
-                self._ready = [p.words if isinstance(p, Markup) else p for p in self._ready]
+            calls = self._take_calls()
             self._flush()
         return "".join(self._shown), calls
 
+    def _take_calls(self) -> list[RawCall]:
+        """Markup that is not merely quoted leaves the text."""
+        ready, calls = self._ready, []
+        blocks = {at: part for at, part in enumerate(ready) if isinstance(part, Markup)}
+        after = "".join(part for part in ready[max(blocks, default=0) :] if isinstance(part, str))
+        judged = verdicts(list(blocks.values()), after)
+        for (at, block), verdict in zip(blocks.items(), judged, strict=True):
+            if verdict != "quoted":
+                ready[at] = block.words or ""
+                for call in block.calls:
+                    call.in_doubt |= verdict == "unsure"
+                calls += block.calls
+        return calls
+
     def _flush(self) -> None:
         text = "".join([part if isinstance(part, str) else part.source for part in self._ready])
-        self._ready.clear()
         if text and (self._shown or not text.isspace()):
+            self._ready.clear()
             self._shown.append(text)
             if self._sink is not None:
                 self._sink.write(text)
@@ -101,22 +116,24 @@ class TextFilter:
         return None
 
     def _think(self, thinking: list[str], text: str, at: int) -> int:
-        end = text.find(_END_THINK, at)
+        closing = _THOUGHTS[self._opening]
+        end = text.find(closing, at)
         if end < 0:
-            end = max(at, len(text) - len(_END_THINK))
+            end = max(at, len(text) - len(closing))
             thinking.append(text[at:end])
             self._pending = text[end:]
             return len(text)
-        self.thought += "".join((_THINK, *thinking, text[at:end], _END_THINK))
+        self.thought += "".join((self._opening, *thinking, text[at:end], closing))
         self._thinking, self._fresh = None, True
-        return end + len(_END_THINK)
+        return end + len(closing)
 
     def _start(self, text: str, at: int, last: bool) -> int:
         start = skip(SPACE, text, at)
         indent = text[at:start].rpartition("\n")[2][-16:]
         head = text[start : start + _LOOKAHEAD]
-        bracket = bool(self._tools) and head.startswith(("{", "["))
-        if not head or (bracket and len(head) < _LOOKAHEAD and not last):
+        bracket = bool(self._tools) and head.startswith(("{", "[", "`"))
+        undecided = head in _BEGINNINGS or (bracket and len(head) < _LOOKAHEAD)
+        if not head or (undecided and not last):
             self._pending = indent + head
             return len(text)
         self._fresh = False
@@ -124,16 +141,19 @@ class TextFilter:
             self._may_be_thought = False  # a JSON answer may hold any text
         if len(indent) >= 4:  # indented code
             self._emit(indent)
-        elif bracket and BARE_CALL.match(head):
+        elif opening := next(filter(head.startswith, _THOUGHTS), None):
+            self._opening, self._thinking, self._may_be_thought = opening, [], False
+            return start + len(opening)
+        elif bracket and BARE_CALL.match(head, skip(FENCE, head, 0)):
             self._fresh = not last  # what is held is read again from here
-            return self._markup(text, start, head[0], last)
+            return self._markup(text, start, "", last)
         return start
 
     def _token(self, token: str, text: str, at: int, last: bool) -> int:
         """Act on a line end, a run of backticks or a marker. Returns where to go on."""
         line_is_blank = not self._line.strip()
         if token == "\n":
-            self._mentioned &= not line_is_blank and not self._recent.endswith(_SENTENCE_ENDS)
+            self._mentioned &= not line_is_blank and not self._recent.endswith(SENTENCE_ENDS)
             self._fenced = len(self._code) >= 3
             self._code = self._code if self._fenced else ""
         elif token[0] in "`~":
@@ -141,11 +161,11 @@ class TextFilter:
                 if token[0] == "`" or (line_is_blank and len(token) >= 3):
                     self._code = token
             elif token.startswith(self._code) and (line_is_blank or not self._fenced):
-                self._code, self._fenced = "", False
+                self._code, self._fenced, self._mentioned = "", False, False
         elif token == _THINK:
             self._may_be_thought = False
             if line_is_blank and self._is_meant(token):
-                self._thinking = []
+                self._opening, self._thinking = token, []
                 return at + len(token)
         elif token == _END_THINK:
             if self._may_be_thought and self._is_meant(token):
@@ -154,48 +174,56 @@ class TextFilter:
                 self._ready.clear()
                 self._may_be_thought, self._line, self._recent = False, "", ""
                 return self._think(before, text, at)
-        elif self._tools and self._is_meant(token):
+        elif token in _STOPS:  # a server with the wrong template passes them on
+            if not self._code and not self._recent.endswith(" "):
+                if not last:
+                    return self._markup(text, at, token, last)
+                if skip(SPACE, text, at + len(token)) == len(text):
+                    return len(text)
+        elif token == _BARE:
+            if self._tools and line_is_blank and self._is_meant(token):
+                return self._markup(text, at, token, last)
+        elif token in _THOUGHTS:
+            pass
+        elif self._tools and not self._is_quoted():
             return self._markup(text, at, token, last)
-        elif not self._code:
+        else:
             self._mentioned = True
         self._emit(token)
         if token == "\n":
             self._line = ""
         return at + len(token)
 
+    def _is_quoted(self) -> bool:
+        indented = not self._line.strip() and len(self._line.expandtabs(4)) >= 4
+        return bool(self._code or self._mentioned or indented or self._line.lstrip()[:1] == ">")
+
     def _is_meant(self, marker: str) -> bool:
         """Whether a marker stands where a model would use it, rather than talk about it."""
-        if self._code or self._mentioned or self._line.lstrip().startswith(">"):
+        if self._is_quoted():
             return False
         if not self._line.strip():
-            return len(self._line.expandtabs(4)) < 4
+            return True
         # A special token may follow the last word directly; a tag there is part of a sentence.
         is_token = marker.startswith(("<|", "<｜", "[TOOL"))
         glued = is_token and (self._recent[-1].isalnum() or self._recent[-1] in ":：")
-        return glued or self._recent.rstrip().endswith(_SENTENCE_ENDS)
+        return glued or self._recent.rstrip().endswith(SENTENCE_ENDS)
 
     def _markup(self, text: str, at: int, marker: str, last: bool) -> int:
         if not last:
             self._held = [text[at:]]
             return len(text)
-        markup = read_markup(text, at, self._tools)
-        lead_in = self._recent.rstrip().rpartition("\n")[2]
-        introduces = lead_in.endswith("e.g.") or not lead_in.endswith(_SENTENCE_ENDS)
-        if markup.is_real and not (introduces and _EXAMPLE.search(lead_in)):
-            self._ready.append(markup)
-            self._line = self._recent = ""
-        else:
+        markup, is_meant = read_markup(text, at, self._tools), self._is_meant(marker)
+        if not markup.calls and markup.words is None:
+            self._mentioned = not is_meant
             self._emit(markup.source or marker)
-        return at + len(markup.source or marker)
-
-    def _only_shown_as_examples(self) -> bool:
-        """A model stops after its calls. Markup with words on both sides is being explained."""
-        places = [at for at, part in enumerate(self._ready) if isinstance(part, Markup)]
-        before, after = (
-            "".join(part for part in parts if isinstance(part, str)).strip()
-            for parts in (self._shown + self._ready[: places[0]], self._ready[places[-1] :])
-        )
-        return bool(after and (before or _EXAMPLE.search(after)))
+            return at + len(markup.source or marker)
+        end = at + len(markup.source)
+        markup.inline = not is_meant or marker == _BARE
+        markup.before, markup.after = self._recent, text[end : end + 20]
+        self._ready.append(markup)
+        self._line = self._recent = ""
+        return end
 
     def _emit(self, text: str) -> None:
         self._ready.append(text)
@@ -207,5 +235,5 @@ class TextFilter:
 def _unfinished_marker(text: str, at: int) -> int:
     """Where the text ends in what more text could turn into a marker; else its length."""
     window = max(at, len(text) - _LONGEST_MARKER)
-    start = max(text.rfind("<", window), text.rfind("[", window))
+    start = max(text.rfind("<", window), text.rfind("[", window), text.rfind("{", window))
     return start if start >= 0 and text[start:] in _BEGINNINGS else len(text)

@@ -4,11 +4,12 @@ import asyncio
 import atexit
 import contextlib
 import os
+import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING
 
-from steadyhand.jsondata import loads
+from steadyhand.jsondata import Json, loads
 from steadyhand.models.draft import Draft
 from steadyhand.models.failures import Failure, from_response, raise_if_error
 from steadyhand.models.sse import EventDecoder
@@ -20,6 +21,10 @@ MAX_REPLY_BYTES = 64 * 2**20  # a stream spends about 300 bytes on each token
 _MAX_ERROR_BYTES = 2**18
 _CONNECT_SECONDS = 10
 _LINGER_SECONDS = 0.5  # for the server to end a complete stream, so the connection can be reused
+
+_HEARTBEAT = re.compile(rb"(?i)null|:.*|\W*(ping|keep.?alive|heartbeat)\W*")
+_HIGH, _LOW = rb"\\u[dD][89abAB]\w\w", rb"\\u[dD][c-fC-F]\w\w"
+_ESCAPE = re.compile(rb"%s%s|(%s)|(%s)|\\." % (_HIGH, _LOW, _HIGH, _LOW))
 
 # What reading JSON of an unexpected shape raises.
 GARBAGE = (ValueError, TypeError, LookupError, AttributeError)
@@ -119,16 +124,36 @@ def _take(draft: Draft, payloads: list[bytes], take: Callable[..., None]) -> boo
             moved = draft.finished = draft.closed = True
             continue
         try:
-            value = loads(payload)
+            try:
+                value = loads(payload)
+            except ValueError:
+                value = _with_whole_characters(payload, draft)
             if b'"error"' in payload or b'"base_resp"' in payload:
                 raise_if_error(value)
             moved = moved or value.get("type") not in ("ping", "keepalive")
             take(value)
         except GARBAGE as error:
+            if _HEARTBEAT.fullmatch(payload):
+                continue
             if "recursion limit" in str(error):
                 raise Failure("models.too_deep") from None
             raise Failure("models.unreadable", payload.decode(errors="replace"), 1) from None
     return moved
+
+
+def _with_whole_characters(payload: bytes, draft: Draft) -> Json:
+    """Servers that count in UTF-16 may end a chunk between the two escapes of an emoji."""
+
+    def mend(escape: re.Match[bytes]) -> bytes:
+        if escape[1]:
+            draft.half_character = escape[1]
+            return b""
+        if escape[2]:
+            first, draft.half_character = draft.half_character, b""
+            return first and first + escape[2]
+        return escape[0]
+
+    return loads(_ESCAPE.sub(mend, payload))
 
 
 def _within_limit(size: int) -> int:
