@@ -96,3 +96,11 @@ def test_the_embedded_model_is_looked_for_on_disk_only(tmp_path, monkeypatch):
         assert "is on this disk" in check_model(f"local:{name}")
     with pytest.raises(UsageError, match="no model file"):
         check_model(f"local:{tmp_path}/absent.gguf")
+
+
+def test_a_calendar_that_cannot_be_reached(server):
+    server.play(then="OK")
+    with OpenMeteo() as stopped:
+        write(f"[calendar]\nurl = '{stopped.base}'\nusername = 'me'\npassword = 'hunter2'")
+    found = failures(server)
+    assert found.keys() == {"calendar"} and "hunter2" not in found["calendar"]

@@ -169,7 +169,8 @@ def _mail(settings: MailAccount) -> str:
 def _calendar(home: Home) -> str:
     from steadyhand.assistant.calendar import calendar_for
 
-    calendar_for(home)._backend.check()
+    if account := calendar_for(home).account:
+        account.check()
     return say("doctor.calendar_found")
 
 
@@ -181,11 +182,10 @@ def _folder(folder: Path) -> str:
 
 def _command(command: Command) -> str:
     program = command.argv[0]
-    if command.folder:
-        _folder(Path(command.folder))
-    located = Path(command.folder or "", program) if Path(program).name != program else program
-    path = clean_environment()["PATH"]
-    if not (found := shutil.which(located if command.folder else program, path=path)):
+    folder = Path.home() / (command.folder or "")
+    _folder(folder)
+    named = program if Path(program).name == program else folder / Path(program).expanduser()
+    if not (found := shutil.which(named, path=clean_environment()["PATH"])):
         raise UsageError("doctor.no_program", name=command.name, program=program)
     return f"{command.name}: {found}"
 

@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from steadyhand.catalogue import Language, say
 from steadyhand.errors import UsageError
@@ -54,7 +55,7 @@ def read_table(path: Path) -> dict[str, Any]:
 
 def language_named(name: object) -> Language | None:
     """Reads "zh-CN", "中文" and "English" too."""
-    spelt = str(name).strip().lower()
+    spelt = normalize("NFKC", str(name)).strip().lower()
     return next((code for code, names in _LANGUAGES.items() if re.fullmatch(names, spelt)), None)
 
 
