@@ -4,7 +4,7 @@ The order is always legal: each reply with calls is followed by one `ResultsMess
 all of them, a `UserMessage` never follows results directly, and no message is empty.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
@@ -65,6 +65,7 @@ class Request:
     now: datetime
     instructions: str = ""  # the developer's part of `system`
     answer_only: bool = False  # a limit was reached: calls will be ignored
+    registered: Mapping[str, Tool] = field(default_factory=dict)  # all, for a model that chooses
 
 
 class TextSink(Protocol):

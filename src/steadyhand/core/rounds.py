@@ -96,6 +96,7 @@ def _request(run: ActiveRun) -> Request:
         run.now,
         instructions,
         answer_only=state.limit is not None,
+        registered=run.setup.tools,
     )
 
 

@@ -3,11 +3,13 @@
 import re
 from hashlib import blake2s
 
+from steadyhand.core.echoes import Echoes
 from steadyhand.jsondata import Json, as_text, map_strings
 
 _NAME = "[A-Z]{2,12}_[0-9a-f]{6}"
 # Models sometimes drop the brackets.
 _MENTION = re.compile(rf"\[({_NAME})\]|({_NAME})(?![0-9a-f])")
+_PLACEHOLDER = re.compile(rf"(\[{_NAME}\])")
 _UNFINISHED = re.compile(r"\[?(?:[A-Z]{1,12}(?:_[0-9a-f]{0,6})?)?\Z")
 _LONGEST = 20
 
@@ -19,8 +21,7 @@ class Vault:
         self.salt = salt
         self.values: dict[str, str] = {}
         self.unrecorded: dict[str, str] = {}
-        self._restored: dict[str, str] = {}  # lower-cased real value -> placeholder
-        self._restored_pattern: re.Pattern[str] | None = None
+        self._revealed = Echoes()
 
     def placeholder(self, kind: str, value: str) -> str:
         """What stands for `value` throughout the conversation, such as [PHONE_3fa9c1]."""
@@ -58,18 +59,14 @@ class Vault:
     def watch(self, value: Json) -> None:
         """Note that the placeholders in `value` get revealed, so that `conceal` knows them."""
         for placeholder in self.mentioned(value):
-            if (real := self.values[placeholder].lower()) not in self._restored:
-                self._restored[real] = placeholder
-                self._restored_pattern = None
+            self._revealed.add(placeholder[1:].partition("_")[0], self.values[placeholder])
 
     def conceal(self, value: Json) -> Json:
-        """Mask again any real value that was revealed, wherever it comes back."""
-        if not self._restored:
-            return value
-        if self._restored_pattern is None:
-            longest_first = sorted(self._restored, key=len, reverse=True)
-            self._restored_pattern = re.compile("|".join(map(re.escape, longest_first)), re.I)
-        return self._conceal(value, self._restored_pattern)
+        """Mask again any real value that was revealed, wherever it comes back.
+
+        Another spelling gets a placeholder of its own, so that `reveal` gives back that spelling.
+        """
+        return self._conceal(value) if self._revealed else value
 
     def split_unfinished(self, text: str) -> tuple[str, str]:
         """Split streamed text before an ending that may grow into a placeholder."""
@@ -79,11 +76,16 @@ class Vault:
     def _real(self, match: re.Match[str]) -> str:
         return self.values.get(f"[{match[1] or match[2]}]", match[0])
 
-    def _conceal(self, value: Json, pattern: re.Pattern[str]) -> Json:
-        if isinstance(value, str):
-            return pattern.sub(lambda match: self._restored.get(match[0].lower(), match[0]), value)
+    def _conceal(self, value: Json) -> Json:
         if isinstance(value, list):
-            return [self._conceal(item, pattern) for item in value]
+            return [self._conceal(item) for item in value]
         if isinstance(value, dict):
-            return {self._conceal(k, pattern): self._conceal(v, pattern) for k, v in value.items()}
-        return self._restored.get(str(value), value) if type(value) is int else value
+            return {self._conceal(key): self._conceal(item) for key, item in value.items()}
+        if type(value) not in (str, int, float):
+            return value
+        text = value if isinstance(value, str) else str(value).removesuffix(".0")
+        if not self._revealed.within(text):
+            return value
+        pieces = _PLACEHOLDER.split(text)
+        pieces[::2] = [self._revealed.replace(piece, self.placeholder) for piece in pieces[::2]]
+        return "".join(pieces)

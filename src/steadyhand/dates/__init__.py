@@ -5,12 +5,22 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
 
 from steadyhand.dates import days, times
 from steadyhand.dates.words import Unclear
 
-__all__ = ["Mention", "Unclear", "mentions", "read_date", "read_datetime", "read_time"]
+__all__ = [
+    "Mention",
+    "Unclear",
+    "mentions",
+    "period",
+    "plain",
+    "read_date",
+    "read_datetime",
+    "read_time",
+]
 
 _LONGEST = 80
 _IN_SENTENCES = [*days.CALENDAR_RULES, *days.RELATIVE_RULES]
@@ -20,7 +30,8 @@ _WEEKDAY_NAME = rf"\b(?:{days.WEEKDAY}|sat|sun)\b\.?|{days.ZH_WEEKDAY}"
 
 @dataclass(slots=True, frozen=True)
 class Mention:
-    text: str  # lower-cased
+    kind: Literal["date", "time"]
+    text: str
     start: int
     value: date | time | None  # None if it is ambiguous
 
@@ -40,13 +51,13 @@ def read_time(text: str) -> time:
     if clock is None:
         raise Unclear("dates.no_time", text=text[:_LONGEST])
     with _explained(text):
-        return times.clock_time(clock, _plain(text))
+        return times.clock_time(clock, plain(text))
 
 
 def read_datetime(text: str, now: datetime) -> datetime:
     """In the zone of `now`. A time alone means today."""
     for pattern in times.FROM_NOW:
-        if match := re.fullmatch(pattern, _plain(text[:_LONGEST])):
+        if match := re.fullmatch(pattern, plain(text[:_LONGEST])):
             with _explained(text):
                 later = now.astimezone(UTC) + times.from_now(match)
             return later.astimezone(now.tzinfo).replace(microsecond=0)
@@ -59,17 +70,32 @@ def read_datetime(text: str, now: datetime) -> datetime:
 
 def mentions(sentence: str, now: datetime) -> list[Mention]:
     """The days and times of day that a sentence names, in order."""
-    text, found = _plain(sentence), []
+    text, found = plain(sentence), []
     rules = dict(_IN_SENTENCES)
-    for match in _longest([*rules, *times.PATTERNS], text):
+    for match in _longest([*rules, *times.PATTERNS, times.AT_HOUR], text):
         value: date | time | None = None
+        meaning = rules.get(match.re.pattern)
         with suppress(ValueError, OverflowError):
-            if meaning := rules.get(match.re.pattern):
+            if meaning:
                 value = meaning(match, now.date())
             else:
                 value = times.clock_time(match, text[max(0, match.start() - 14) : match.end() + 17])
-        found.append(Mention(match[0], match.start(), value))
+        found.append(Mention("date" if meaning else "time", match[0], match.start(), value))
     return found
+
+
+def period(sentence: str, now: datetime) -> tuple[date, date] | None:
+    """The first and last day of a week, weekend or month that the sentence names."""
+    match = re.search(days.PERIOD, plain(sentence))
+    if match is None:
+        return None
+    today, step = now.date(), days.STEPS[match["step"] or match["zh_step"] or ""]
+    unit = match["unit"] or match["zh_unit"]
+    if unit in ("month", "月"):
+        first = days.add_months(today.replace(day=1), step)
+        return first, days.add_months(first, 1) - timedelta(1)
+    sunday = today + timedelta(7 * step + 6 - today.weekday())
+    return sunday - timedelta(1 if unit in ("weekend", "周末") else 6), sunday
 
 
 def _split(
@@ -78,7 +104,7 @@ def _split(
     """The day, and the match for a time of day, if the text holds nothing else."""
     if len(text) > _LONGEST:
         return None, None
-    rest = _plain(text)
+    rest = plain(text)
     clock = next(_longest(times.PATTERNS, rest), None)
     rest = _without(clock, rest)
     rules = dict([*(_IN_SENTENCES if words else days.CALENDAR_RULES), days.COMPACT])
@@ -117,9 +143,10 @@ def _without(match: re.Match[str] | None, text: str) -> str:
     return f"{text[: match.start()]} {text[match.end() :]}" if match else text
 
 
-def _plain(text: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
-    return re.sub(r"(?<=\d)t(?=\d\d:)", " ", plain)
+def plain(text: str) -> str:
+    """The form in which text is read, and to which a Mention's `text` and `start` refer."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
+    return re.sub(r"(?<=\d)t(?=\d\d:)", " ", spaced)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ _OFFSETS = {
     "今天": 0, "今日": 0, "今早": 0, "今晚": 0, "明天": 1, "明日": 1, "明早": 1, "明晚": 1,
     "后天": 2, "後天": 2, "大后天": 3, "大後天": 3,
 }  # fmt: skip
-_STEPS = {
+STEPS = {
     "last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2,
     "去": -1, "今": 0, "明": 1, "": 0,
 }  # fmt: skip
@@ -61,7 +61,7 @@ def _calendar_date(match: re.Match[str], today: date) -> date:
     if year := parts.get("year") or parts.get("short_year"):
         return date(_full_year(year), month, day)
     if step := parts.get("step"):
-        return date(today.year + _STEPS[step], month, day)
+        return date(today.year + STEPS[step], month, day)
     this_year = date(today.year, month, day)
     if (this_year - today).days > 358:  # last week, or in almost a year?
         raise Unclear("dates.which_year", text=match[0])
@@ -77,7 +77,7 @@ def _weekday(match: re.Match[str], today: date) -> date:
     ahead = weekday - today.weekday()
     by_week = match.groupdict().get("week") or step not in ("", "this", "last")
     if by_week:  # weeks begin on Monday
-        return today + timedelta(7 * _STEPS[step] + ahead)
+        return today + timedelta(7 * STEPS[step] + ahead)
     return today + timedelta(-(-ahead % 7 or 7) if step == "last" else ahead % 7)
 
 
@@ -92,7 +92,7 @@ def _distance(match: re.Match[str], today: date) -> date:
 def _day_of_month(match: re.Match[str], today: date) -> date:
     step, day = match["step"], match.groupdict().get("day")
     passed = step is None and day is not None and number(day) < today.day
-    month = add_months(today.replace(day=1), _STEPS.get(step, 0) + passed)
+    month = add_months(today.replace(day=1), STEPS.get(step, 0) + passed)
     return month.replace(
         day=number(day) if day else calendar.monthrange(month.year, month.month)[1]
     )
@@ -144,4 +144,8 @@ LONE_RULES: list[Rule] = [
     (rf"(?P<step>_)?(?P<day>{ZH_NUMBER})[日号]", _day_of_month),
     (r"(?P<step>_)?(?P<day>\d\d?)(?:st|nd|rd|th)", _day_of_month),
 ]
+PERIOD = (
+    r"\b(?:the|(?P<step>last|this|next)) (?P<unit>weekend|week|month)\b"
+    r"|(?:(?P<zh_step>[上下这本])个?|(?=周末))(?P<zh_unit>周末|周|星期|月)"
+)
 COMPACT: Rule = (r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)", _calendar_date)

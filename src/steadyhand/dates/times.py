@@ -23,6 +23,10 @@ PATTERNS = [
     rf"{START}{_PAST}{_HOUR}{END}",
     rf"{START}(?P<named>noon|midday|midnight){END}",
 ]
+# In a sentence, a bare number is an hour only after "at", and before no unit or noun.
+AT_HOUR = (
+    rf"(?<=\bat ){_HOUR}(?=[,.?!]?(?:$| (?:on|and|for|to|in|then|next|this|tomorrow|today)\b))"
+)
 LONE_PATTERNS = [rf"{_HOUR}", "(?P<named>中午|正午)"]
 FROM_NOW = [
     rf"in (?P<count>half an|{EN_NUMBER}) (?P<unit>hour|min)(?:ute)?s?",

@@ -3,7 +3,7 @@
 from steadyhand.catalogue import say
 from steadyhand.core.messages import Request
 from steadyhand.jsondata import JsonObject
-from steadyhand.models.guided.render import clipped, fields, message
+from steadyhand.models.guided.render import clipped, message
 from steadyhand.models.guided.turns import Turn
 
 
@@ -11,15 +11,10 @@ def prompt(request: Request, turns: list[Turn]) -> list[JsonObject]:
     """Without tools or earlier calls: a small model that sees JSON writes JSON."""
     *earlier, turn = turns
     system = say("guided.answer", request.language)
-    today = say("guided.today", request.language, today=f"{request.now:%Y-%m-%d (%A)}")
-    messages = [message("system", system, request.instructions, today)]
+    messages = [message("system", system, request.instructions, turns[0].note)]
     question = turn.text
     if turn.steps:  # earlier answers are left out, or it would copy their stale facts
-        facts = "\n".join(
-            f"{step.call.name}({fields(step.call.arguments)}): {step.result.text}"
-            for step in turn.steps
-            if step.result.outcome == "ok"
-        )
+        facts = "\n".join(step.result.text for step in turn.steps if step.result.outcome == "ok")
         question = say("guided.facts", request.language, facts=facts, text=turn.text)
     else:
         for each in earlier:

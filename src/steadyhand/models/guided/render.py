@@ -1,54 +1,38 @@
 """Tools and results as short lines: a small model reads these better than JSON, and sooner."""
 
-from itertools import groupby
-from operator import itemgetter
-
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import Json, JsonObject, as_text, dumps
-
-_REMINDER_LENGTH = 600
+from steadyhand.models.guided.parameters import Parameter
 
 
 def message(role: str, *parts: str) -> JsonObject:
     return {"role": role, "content": "\n".join(part for part in parts if part)}
 
 
-def alternating(messages: list[JsonObject]) -> list[JsonObject]:
-    """Neighbours of one role joined, as some chat templates demand."""
-    return [
-        message(role, *(each["content"] for each in group))
-        for role, group in groupby(messages, key=itemgetter("role"))
-    ]
+def clipped(text: str, length: int = 600) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
 
 
-def clipped(text: str) -> str:
-    """The start of a text that is only there as a reminder."""
-    return text if len(text) <= _REMINDER_LENGTH else f"{text[:_REMINDER_LENGTH]}…"
+def summary(tool: Tool) -> str:
+    return f"{tool.name}: {clipped(' '.join(tool.description.split()))}"
 
 
-def signature(tool: Tool) -> str:
-    required = tool.parameters.get("required", ())
-    parameters = ", ".join(
-        f"{name}{'' if name in required else '?'}: {_type(schema)}"
-        for name, schema in tool.parameters.get("properties", {}).items()
-    )
-    return f"{tool.name}({parameters}): {' '.join(tool.description.split())}"
+def described(parameter: Parameter) -> str:
+    kind = _type(parameter.schema) + ("" if parameter.required else ", optional")
+    return f"- {parameter.name} ({kind}): {parameter.description}".rstrip(": ")
 
 
 def _type(schema: Json) -> str:
     if not isinstance(schema, dict):
         return "any"
     if "enum" in schema:
-        kind = "|".join(dumps(value).decode() for value in schema["enum"] if value is not None)
-    elif options := schema.get("anyOf") or schema.get("oneOf"):
-        kind = "|".join(text for option in options if (text := _type(option)) != "null")
-    elif "items" in schema:
-        kind = f"list[{_type(schema['items'])}]"
-    else:
-        kinds = schema.get("format") or schema.get("type", "any")
-        kind = kinds if isinstance(kinds, str) else "|".join(kinds)
-    about = " ".join(schema.get("description", "").split())
-    return f"{kind} ({about})" if about else kind
+        return "|".join(dumps(value).decode() for value in schema["enum"])
+    if "items" in schema:
+        return f"list of {_type(schema['items'])}"
+    if properties := schema.get("properties"):
+        return f"{{{', '.join(f'{name}: {_type(part)}' for name, part in properties.items())}}}"
+    options = schema.get("anyOf") or schema.get("oneOf")
+    return "|".join(map(_type, options)) if options else as_text(schema.get("type", "any"))
 
 
 def fields(value: Json) -> str:

@@ -1,20 +1,22 @@
 """The part of an answer that code writes.
 
-Asked to retell a list, a small model drops rows, translates titles and mistakes finished items
-for open ones. Asked about a write, it says that all went well. So it is asked neither.
+Asked to retell results, a small model drops rows, translates titles, mistakes finished items for
+open ones and draws wrong conclusions. Asked about a write, it says that all went well.
 """
 
 from collections import Counter
 
 from steadyhand.catalogue import Language, say
 from steadyhand.core.messages import Request
-from steadyhand.core.tool import Tool
 from steadyhand.jsondata import Json, JsonObject, as_text
+from steadyhand.models.guided.actions import change_made_by
 from steadyhand.models.guided.render import clipped, fields
+from steadyhand.models.guided.tasks import Task
 from steadyhand.models.guided.turns import Step, Turn
 
 _MAX_ROWS = 100
-_MAX_ROW_CHARACTERS = 300  # if most are longer they are passages, to answer from and not to list
+_PASSAGE = 300  # characters of prose: something to answer from, not to list
+_STATES = ("status", "state")
 _ENDINGS = {
     "ok": "guided.done",
     "duplicate": "guided.done_before",
@@ -26,107 +28,131 @@ _ENDINGS = {
 }
 
 
-def needs_wording(turn: Turn) -> bool:
-    """Whether the model has something to put into words: small talk, or a read that is no list."""
-    steps = _that_count(turn)
-    return not steps or (
-        all(step.result.outcome == "ok" for step in steps)
-        and any(not step.writes and not _is_list(step) for step in steps)
-    )
+def needs_wording(request: Request, turn: Turn) -> bool:
+    """Small talk does, and so do passages, unless the model's wording was just corrected."""
+    if not turn.steps:
+        return not turn.tasks
+    return not turn.correction and any(_is_prose(request, step) for step in turn.steps)
 
 
 def report(request: Request, turn: Turn) -> str:
-    """Every write and failure, and the reads that the model has not worded."""
-    tools = {tool.name: tool for tool in request.tools}
-    steps = _that_count(turn)
-    worded = needs_wording(turn)
-    parts = []
-    for n, step in enumerate(steps):
-        if step.result.outcome != "ok" or step.writes:
-            parts.append(_ending(step, request.language))
-        elif not _is_list(step):
-            parts += [] if worded else [_ending(step, request.language)]
-        elif not any(later.writes for later in steps[n + 1 :]):  # or it may be stale
-            parts.append(_listing(step, tools.get(step.call.name), request.language))
-    return "\n\n".join(parts)
+    language, parts = request.language, []
+    tasks = turn.tasks or []
+    # A look-up that only served a call which was then made is nothing the user asked for.
+    unasked = {name for task in tasks if task.made for name in _served(request, task)}
+    unasked -= {task.tool for task in tasks}
+    for step in turn.steps:
+        if step.result.outcome != "ok" or _changes(request, step):
+            parts.append(_ending(step, language))
+        elif needs_wording(request, turn) and _is_prose(request, step):
+            parts.append(_sources(step, language))
+        elif step.call.name not in unasked:
+            parts.append(_result(step, language))
+    return "\n\n".join(filter(None, [*parts, *(task.question for task in tasks)]))
 
 
-def _that_count(turn: Turn) -> list[Step]:
-    """Without calls that never ran and were then corrected."""
-    last = {step.call.name: step for step in turn.steps}
-    return [
-        step
-        for step in turn.steps
-        if step.result.outcome not in ("invalid", "refused") or step is last[step.call.name]
+def a_write_failed(request: Request, turn: Turn) -> bool:
+    return any(
+        _changes(request, s) and s.result.outcome not in ("ok", "duplicate") for s in turn.steps
+    )
+
+
+def held_back(request: Request, task: Task) -> str:
+    return say("guided.held_back", request.language, text=task.text)
+
+
+def _served(request: Request, task: Task) -> list[str]:
+    tool = request.registered.get(task.tool)
+    return [*task.lookups, *(tool.requires if tool else ())]
+
+
+def _changes(request: Request, step: Step) -> bool:
+    tool = request.registered.get(step.call.name)
+    return tool is not None and change_made_by(tool) is not None
+
+
+def _is_prose(request: Request, step: Step) -> bool:
+    def holds_passage(value: Json) -> bool:
+        if isinstance(value, (dict, list)):
+            items = list(value.values()) if isinstance(value, dict) else value[:_MAX_ROWS]
+            return any(map(holds_passage, items))
+        return isinstance(value, str) and len(value) > _PASSAGE
+
+    ran = step.result.outcome == "ok" and not _changes(request, step)
+    return ran and holds_passage(step.result.value)
+
+
+def _sources(step: Step, language: Language) -> str:
+    """Where the passages came from: each row's short fields."""
+    rows = step.result.value if isinstance(step.result.value, list) else []
+    places = [
+        fields({k: v for k, v in row.items() if len(as_text(v)) < _PASSAGE // 2})
+        for row in rows[:5]
+        if isinstance(row, dict)
     ]
-
-
-def _is_list(step: Step) -> bool:
-    if not isinstance(rows := step.result.value, list):
-        return False
-    shown = rows[:_MAX_ROWS]
-    return 2 * sum(len(fields(row)) > _MAX_ROW_CHARACTERS for row in shown) <= len(shown)
+    listed = "\n".join(f"- {place}" for place in dict.fromkeys(filter(None, places)))
+    return say("guided.sources", language, sources=listed) if listed else ""
 
 
 def _ending(step: Step, language: Language) -> str:
     result = step.result
-    value = "" if result.value is None else clipped(fields(result.value))
-    # A note after the value may say that a person changed the arguments before it ran.
-    as_asked = result.outcome != "ok" or result.text == as_text(result.value)
-    call = step.call.name + _aside(step.call.arguments if as_asked else {}, language)
+    arguments = step.call.arguments if result.arguments is None else result.arguments
+    value = "" if result.value is None else clipped(fields(result.value).partition("\n")[0])
     if result.outcome == "ok" and isinstance(result.value, dict):
-        call, value = step.call.name + _aside(result.value, language), ""
-    key = _ENDINGS.get(result.outcome, "guided.not_run")
-    return say(key, language, call=call, value=value).strip()
+        arguments, value = _without_ids(result.value), ""
+    call = step.call.name + _aside(arguments, language)
+    return say(
+        _ENDINGS.get(result.outcome, "guided.not_run"), language, call=call, value=value
+    ).strip()
 
 
-def _listing(step: Step, tool: Tool | None, language: Language) -> str:
-    rows, asked = step.result.value, step.call.arguments
-    if not rows:
-        return say("guided.nothing", language, filters=_aside(asked, language))
-    shown = rows[:_MAX_ROWS]
-    lines = [say("guided.found", language, count=len(rows), filters=_aside(asked, language))]
-    if all(isinstance(row, dict) for row in shown):
-        lines += _records(shown, asked, _category(tool, shown, asked), language)
-    else:
-        lines += ["", *(f"- {fields(row)}" for row in shown)]
-    if len(rows) > len(shown):
-        lines += ["", say("guided.more", language, count=len(rows) - len(shown))]
-    return "\n".join(lines)
+def _result(step: Step, language: Language) -> str:
+    value, asked = step.result.value, step.result.arguments or step.call.arguments
+    filters = _aside(asked, language)
+    if value in (None, "", [], {}):
+        return say("guided.nothing", language, filters=filters)
+    if isinstance(value, list):
+        heading = say("guided.found", language, count=len(value), filters=filters)
+        return "\n".join([heading, *_rows(value, asked, language)])
+    lines = [say("guided.result", language, filters=filters)]
+    if not isinstance(value, dict):
+        return f"{lines[0]} {clipped(as_text(value), 4000)}"
+    for key, item in value.items():
+        name = key.replace("_", " ")
+        if isinstance(item, list) and any(isinstance(row, dict) for row in item):
+            lines += [f"- {name}:", *(f"  {line}" for line in _rows(item, asked, language))]
+        elif item not in (None, "") and asked.get(key) != item:
+            lines.append(f"- {name}: {clipped(fields(item))}")
+    return "\n".join(lines if len(lines) > 1 else [*lines, f"- {fields(value)}"])
 
 
-def _records(
-    rows: list[JsonObject], asked: JsonObject, category: str | None, language: Language
-) -> list[str]:
-    """Each row under its category, led by its wordiest field, without what the heading says."""
-    rests = [
-        {k: v for k, v in row.items() if k not in ("id", category) and asked.get(k) != v} or row
-        for row in rows
-    ]
-    letters: Counter[str] = Counter()
-    for rest in rests:
-        letters.update({k: sum(map(str.isalpha, v)) for k, v in rest.items() if isinstance(v, str)})
-    label = max(letters, key=letters.__getitem__, default="")
-    groups: dict[str, list[str]] = {}
-    for row, rest in zip(rows, rests, strict=True):
-        others = {key: value for key, value in rest.items() if key != label}
-        line = fields(rest[label]) + _aside(others, language) if rest.get(label) else fields(rest)
-        groups.setdefault(fields(row[category]) if category else "", []).append(f"- {line}")
-    lines = []
-    for name, group in groups.items():
-        heading = [say("guided.group", language, name=name, count=len(group))] if name else []
-        lines += ["", *heading, *group]
+def _rows(rows: list[Json], asked: JsonObject, language: Language) -> list[str]:
+    lines = [f"- {_row(row, asked, language)}" for row in rows[:_MAX_ROWS]]
+    if len(rows) > _MAX_ROWS:
+        lines.append(say("guided.more", language, count=len(rows) - _MAX_ROWS))
+    for key in _STATES:
+        states = Counter(as_text(row[key]) for row in rows if isinstance(row, dict) and key in row)
+        if 1 < len(states) <= 8:
+            lines += ["", say("guided.by_state", language, counts=fields(dict(states)))]
     return lines
 
 
-def _category(tool: Tool | None, rows: list[JsonObject], asked: JsonObject) -> str | None:
-    """A field that the tool can filter by, from a fixed set of values, and was not asked to."""
-    properties: dict[str, Json] = tool.parameters.get("properties", {}) if tool else {}
-    for name, schema in properties.items():
-        open_choice = asked.get(name) is None and '"enum":' in as_text(schema)
-        if open_choice and all(isinstance(row.get(name), str) for row in rows):
-            return name
-    return None
+def _row(row: Json, asked: JsonObject, language: Language) -> str:
+    """Led by its wordiest field, without what the heading says."""
+    if not isinstance(row, dict):
+        return clipped(fields(row))
+    rest = {k: v for k, v in _without_ids(row).items() if asked.get(k) != v} or row
+    texts = {k: v for k, v in rest.items() if isinstance(v, str) and k not in _STATES}
+    label = max(texts, key=lambda key: sum(map(str.isalpha, texts[key])), default=None)
+    if label is None:
+        return clipped(fields(rest))
+    return clipped(fields(rest[label])) + _aside(
+        {k: v for k, v in rest.items() if k != label}, language
+    )
+
+
+def _without_ids(row: JsonObject) -> JsonObject:
+    return {key: value for key, value in row.items() if key != "id"} or row
 
 
 def _aside(values: JsonObject, language: Language) -> str:

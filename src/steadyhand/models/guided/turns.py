@@ -1,60 +1,57 @@
 """The conversation as turns: a request, the steps taken for it, and the answer."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field
 
-from steadyhand.core.events import ToolCall
-from steadyhand.core.messages import CallResult, ModelMessage, Request, UserMessage
+from steadyhand.core.events import Reply, ToolCall
+from steadyhand.core.messages import CallResult, Message, ModelMessage, UserMessage
+from steadyhand.models.guided.tasks import Task
 
-_EARLIER_TURNS = 4  # a small model has a small context, and loses the thread in a long one
+_ORIGIN = "guided/1"  # names the form in which tasks are stored; another form is planned afresh
+_TURNS = 5  # a small model has a small context, and loses the thread in a long one
 
 
 @dataclass(slots=True)
 class Step:
     call: ToolCall
     result: CallResult
-    writes: bool
 
 
 @dataclass(slots=True)
 class Turn:
     text: str
-    note: str  # tells the date on which it was asked
+    note: str  # the date, and hints
     steps: list[Step] = field(default_factory=list)
+    tasks: list[Task] | None = None
     answer: str = ""
     correction: str = ""  # what we said about the answer, to get a better one
 
-    @property
-    def declined(self) -> bool:
-        """A person said no, or nothing: another attempt would only ask them again."""
-        return any(step.result.outcome in ("denied", "expired") for step in self.steps)
+    def step_for(self, call: ToolCall) -> Step | None:
+        wanted = (call.name, call.arguments)
+        return next((s for s in self.steps if (s.call.name, s.call.arguments) == wanted), None)
 
-    @property
-    def has_written(self) -> bool:
-        return any(step.writes and step.result.outcome in ("ok", "unknown") for step in self.steps)
-
-    def repeats(self, call: ToolCall) -> bool:
-        """Making a call again is how a small model says that it has finished."""
-        return any(
-            (step.call.name, step.call.arguments) == (call.name, call.arguments)
-            for step in self.steps
-        )
+    def stored_with(self, reply: Reply) -> Reply:
+        reply.origin, reply.private = _ORIGIN, {"tasks": list(map(asdict, self.tasks or []))}
+        return reply
 
 
-def turns_of(request: Request) -> list[Turn]:
+def turns_of(messages: Sequence[Message]) -> list[Turn]:
     """The current turn, after the last few before it."""
+    starts = [n for n, each in enumerate(messages) if isinstance(each, UserMessage) and each.text]
     turns: list[Turn] = []
     calls: list[ToolCall] = []
-    writes = {tool.name for tool in request.tools if tool.effect == "write"}
-    for message in request.messages:
+    for message in messages[starts[-_TURNS:][0] :]:
         if isinstance(message, UserMessage):
-            if message.text or not turns:
+            if message.text:
                 turns.append(Turn(message.text, message.note))
             else:
                 turns[-1].correction = message.note
         elif isinstance(message, ModelMessage):
-            calls = message.reply.calls
-            turns[-1].answer = "" if calls else message.reply.text
+            reply, calls = message.reply, message.reply.calls
+            turns[-1].answer = "" if calls else reply.text
+            if reply.origin == _ORIGIN and reply.private:
+                turns[-1].tasks = [Task(**task) for task in deepcopy(reply.private["tasks"])]
         else:
-            by_id = {result.call_id: result for result in message.results}
-            turns[-1].steps += [Step(call, by_id[call.id], call.name in writes) for call in calls]
-    return turns[-1 - _EARLIER_TURNS :]
+            turns[-1].steps += map(Step, calls, message.results)
+    return turns

@@ -1,0 +1,187 @@
+"""A task's arguments. Code fills in what it can, and the model's values must have been said."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from steadyhand import dates
+from steadyhand.core.messages import Request
+from steadyhand.core.tool import Tool
+from steadyhand.jsondata import Json, JsonObject
+from steadyhand.models.guided.asking import Asker, closed
+from steadyhand.models.guided.clauses import own_words, without_dates
+from steadyhand.models.guided.parameters import Parameter
+from steadyhand.models.guided.render import described, summary
+from steadyhand.models.guided.tasks import Task
+from steadyhand.models.guided.values import ADDRESS, Said, content
+
+_MOST_CALLS = 8
+_SEVERAL = re.compile(
+    r"(?i)\b(?:and|or|also|both|each|then|vs|versus|than)\b|[,;?.] \w|[和与跟及、]|还是"
+)
+_NEGATED = re.compile(r"(?i)\b(?:not|un\w+|get|be|need\w*|except)\b|n't|[没未不]")
+# Servers refuse a whole schema over some values of these. The driver checks them afterwards.
+_LEFT_OUT = {"pattern", "minLength", "maxLength", "maxItems", "description", "default"}
+
+
+class Missing(Exception):
+    """The user did not say what this parameter should be."""
+
+    def __init__(self, parameter: Parameter) -> None:
+        self.parameter = parameter
+
+
+async def fill(
+    asker: Asker,
+    request: Request,
+    task: Task,
+    tool: Tool,
+    parameters: list[Parameter],
+    change: str | None,
+    results: str = "",
+) -> list[JsonObject]:
+    """The arguments of each call; raises Missing. `results` are those of earlier tasks."""
+    fixed, choices = _moments(request.now, task, parameters, change)
+    if addresses := list(dict.fromkeys(ADDRESS.findall(task.text))):
+        choices |= {p.name: addresses for p in parameters if p.required and p.is_address}
+    beside_dates = Said(without_dates(task.text, request.now))
+    subject = content(beside_dates.text) - content(f"{tool.name} {tool.description} {task.verb}")
+    open_ = [
+        p.limited_to(choices[p.name]) if p.name in choices else p
+        for p in parameters
+        if p.name in choices
+        or (not p.moment and (p.required or _worth_asking(p, beside_dates, subject, change)))
+    ]
+    if task.inherited and not subject:
+        open_ = []
+    proposals = await _propose(asker, request, task, tool, open_, results) if open_ else [{}]
+    said = Said(f"{task.text}\n{task.elsewhere}\n{request.instructions}\n{results}")
+    calls, missing = [], None
+    for proposal in proposals:
+        try:
+            arguments = _vetted(proposal, open_, said, task, change)
+        except Missing as error:
+            missing = missing or error
+            continue
+        calls += [{**task.inherited, **each, **arguments} for each in fixed]
+    if missing and not calls:
+        raise missing
+    return [call for n, call in enumerate(calls) if call not in calls[:n]][:_MOST_CALLS]
+
+
+def _worth_asking(parameter: Parameter, said: Said, subject: set[str], change: str | None) -> bool:
+    if "enum" in parameter.schema:  # "not done" must not become a filter for "done"
+        is_filter = not change and _NEGATED.search(said.text)
+        return not is_filter and said.could_fill(parameter.name, parameter.schema)
+    return bool(subject) and said.could_fill(parameter.name, parameter.schema)
+
+
+def _moments(
+    now: datetime, task: Task, parameters: list[Parameter], change: str | None
+) -> tuple[list[JsonObject], dict[str, list[str]]]:
+    """The dates and times that code can settle, for each call; and candidates for the others."""
+    calls: list[JsonObject] = [{}]
+    choices: dict[str, list[str]] = {}
+    for kind in ("date", "time", "date-time"):
+        wanted = sorted((p for p in parameters if p.moment == kind), key=lambda p: not p.required)
+        if not wanted:
+            continue
+        first = wanted[0]
+        named = _named(task.text, kind, now, first)
+        if not named and first.required and first.name not in task.inherited:
+            named = _named(task.elsewhere, kind, now, first)[:1]
+        period = dates.period(task.text, now) if kind == "date" and not (named or change) else None
+        if period and len(wanted) == 1:
+            days = range((period[1] - period[0]).days + 1)
+            if len(days) > _MOST_CALLS:
+                raise Missing(first)
+            named = [str(period[0] + timedelta(n)) for n in days]
+        elif period:
+            named = [str(day) for day in period]
+        elif not named and first.required and first.name not in task.inherited:
+            if change or kind != "date":
+                raise Missing(first)
+            named = [str(now.date())]
+        if len(wanted) > 1 and wanted[1].required and len(named) == 1 and kind == "date":
+            named *= 2
+        if len(wanted) > 1 and len(named) <= len(wanted):  # from, to
+            calls = [
+                call | {p.name: v for p, v in zip(wanted, named, strict=False)} for call in calls
+            ]
+        elif len(named) > 1 and (change or len(wanted) > 1):
+            choices |= {p.name: named for p in wanted}
+        elif named:
+            calls = [call | {first.name: value} for call in calls for value in named]
+    return calls, choices
+
+
+def _named(text: str, kind: str, now: datetime, parameter: Parameter) -> list[str]:
+    mentions = dates.mentions(text, now)
+    days = [each.value for each in mentions if isinstance(each.value, date)]
+    times = [each.value for each in mentions if isinstance(each.value, time)]
+    if any(each.value is None and each.kind in kind for each in mentions):
+        raise Missing(parameter)  # "at 3" could be either
+    if kind == "date-time":
+        day = days[0] if days else now.date()
+        return [datetime.combine(day, each, now.tzinfo).isoformat() for each in times]
+    return list(dict.fromkeys(map(str, days) if kind == "date" else (f"{t:%H:%M}" for t in times)))
+
+
+async def _propose(
+    asker: Asker, request: Request, task: Task, tool: Tool, open_: list[Parameter], results: str
+) -> list[JsonObject]:
+    lines = [f"Tool: {summary(tool)}", *map(described, open_), request.instructions, results]
+    text = task.text
+    if any(p.moment for p in open_):
+        legend = "; ".join(f"{m.text} = {m.value}" for m in dates.mentions(text, request.now))
+        text = f"{text} ({legend})"
+    one = closed(
+        {p.name: _plain_schema(p.schema) for p in open_}, [p.name for p in open_ if p.required]
+    )
+    if definitions := tool.parameters.get("$defs"):
+        one["$defs"] = _plain_schema(definitions)
+    most = _MOST_CALLS if _SEVERAL.search(task.text) else 1
+    schema = {"type": "array", "items": one, "minItems": 1, "maxItems": most}
+    question = "\n".join(filter(None, [*lines, f"Request: {text}"]))
+    calls = await asker.value("fill", question, "calls", schema)
+    return [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else [{}]
+
+
+def _vetted(
+    proposal: JsonObject, open_: list[Parameter], said: Said, task: Task, change: str | None
+) -> JsonObject:
+    """A read may infer a value beside others that were said; a write may not."""
+    kept = {
+        p.name: proposal[p.name]
+        for p in open_
+        if p.name in proposal and (p.moment or said.supports(proposal[p.name], p.name))
+    }
+    unsaid = [p for p in open_ if p.required and p.name not in kept | task.inherited]
+    texts = [p for p in open_ if p.required and p.is_text]
+    for parameter in unsaid:
+        value = proposal.get(parameter.name)
+        is_choice = "enum" in parameter.schema or isinstance(value, bool)
+        is_prose = change == "send" and bool(kept) and parameter.is_prose
+        translated = not said.text.isascii() and parameter.is_text
+        if change == "add" and texts == [parameter]:
+            value = own_words(task.text, task.verb)
+        elif not (is_choice or is_prose or (not change and (kept or translated))):
+            value = None
+        if value is None or value == "":
+            raise Missing(parameter)
+        kept[parameter.name] = value
+    return kept
+
+
+def _plain_schema(node: Json) -> Json:
+    if isinstance(node, list):
+        return [_plain_schema(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    copy = {
+        key: _plain_schema(value)
+        for key, value in node.items()
+        if key not in _LEFT_OUT or isinstance(value, dict)  # a property may have such a name
+    }
+    if isinstance(target := node.get("$ref"), str):
+        copy["$ref"] = f"#/properties/calls/items{target[1:]}"
+    return copy
