@@ -1,7 +1,10 @@
 import json
 import re
 
-from steadyhand import Agent, Log, tool
+import pytest
+
+from steadyhand import Agent, Log, UsageError, tool
+from steadyhand.guards import Privacy
 from tests.scripted import call
 
 EMAIL = "li.lei@example.com"
@@ -57,3 +60,35 @@ async def test_errors_are_masked(server):
     server.play([call("broken")], "It failed.")
     await Agent(server.model(), [tool(broken, effect="read")]).run("Go")
     assert "no mailbox [EMAIL_" in server.results[0]
+
+
+async def seen(server, function, **options):
+    server.play([call(function.__name__)], "Okay.")
+    await Agent(server.model(), [tool(function, effect="read")], **options).run("Go")
+    return server.results[0]
+
+
+async def test_only_the_chosen_kinds_are_masked_but_credentials_always(server):
+    def record():
+        """Read it."""
+        return {"email": EMAIL, "phone": "13812345678", "password": "hunter2"}
+
+    shown = json.loads(await seen(server, record, guards=[Privacy(kinds=["phone"])]))
+    assert (shown["email"], shown["password"]) == (EMAIL, "[REDACTED]")
+    assert shown["phone"].startswith("[PHONE_")
+
+
+@pytest.mark.parametrize("kinds", [["name"], [None], 3])
+def test_an_unknown_kind_is_refused(kinds):
+    with pytest.raises(UsageError, match="phone, email"):
+        Privacy(kinds=kinds)
+
+
+@pytest.mark.parametrize(("name", "masked"), [("get_phone", True), ("multiply", False)])
+async def test_the_name_of_a_tool_says_what_ten_digits_are(server, name, masked):
+    def function():
+        """Return ten digits."""
+        return "4155552671"
+
+    function.__name__ = name
+    assert (await seen(server, function)).startswith("[PHONE_") is masked

@@ -253,6 +253,7 @@ def test_keys_and_columns_say_what_a_value_is(value, real):
         {"phone_model": "X 1234567", "email_subject": "Hi", "address": "Shanghai"},
         {"order_id": 13812345678, "tracking_no": "4111111111111111", "订单号": "13812345678"},
         {"orders": [{"id": 13812345678}], "created": 1735689600123, "amount": 13812345678.5},
+        {"orders": {"4155552671": "shipped"}},
         {
             "has_password": "yes",
             "password": None,

@@ -6,6 +6,7 @@ from steadyhand.core.active import ActiveRun
 from steadyhand.core.guard import Guard, Proceed, Result
 from steadyhand.core.state import Call
 from steadyhand.errors import UsageError
+from steadyhand.guards.privacy.labels import CONTACT, label_of
 from steadyhand.guards.privacy.masking import REDACTED, Masker
 from steadyhand.guards.privacy.patterns import SECRET
 from steadyhand.jsondata import Json
@@ -41,6 +42,8 @@ class Privacy(Guard):
         result = await proceed(call)
         before = (result.value, result.text, result.notes)
         result.value = run.mask(result.value)
+        if label_of(call.name) in ("PHONE", CONTACT):  # get_phone may return the digits alone
+            result.value = Masker(self._kinds, run.vault.placeholder).mask(result.value, CONTACT)
         if result.text is not None:
             result.text = run.mask(result.text)
         result.notes = [run.mask(note) for note in result.notes]

@@ -8,6 +8,7 @@ from steadyhand.guards.privacy.patterns import HAN, Span, compiled, words
 _LOCAL = "A-Za-z0-9À-ɏ._%+'-"
 _DOMAIN = r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}(?:[A-Za-z]{2,24}|中国)"
 _EMAIL = rf"(?<![{_LOCAL}])[._%+'-]*+([{_LOCAL}]++@{_DOMAIN})"
+_SPACED_EMAIL = rf"(?<![{_LOCAL}])([{_LOCAL}]++ ?@ {_DOMAIN}(?<=com|org|net|edu|\.cn|\.uk))"
 _HAN_EMAIL = rf"({HAN}{{1,4}}@{_DOMAIN})"
 _NOT_EMAIL = r"git@.*|.*@[1-4]x\.(?:png|jpe?g|webp|gif|svg)"
 
@@ -22,7 +23,7 @@ _INSIDE = (
 )
 _CHINESE_CORE = (
     r"(?:(?:(?<![线铁电思网])路|街|(?<![知报频通渠轨跑车味难赛])道|[巷弄村]|胡同|[东西南北]里)"
-    rf"[东西南北中]?(?:{_NUMBER}[段条组巷])? ?[甲乙丙]?{_NUMBER} ?"
+    rf"[东西南北中]?(?:{_NUMBER}?[段条组巷])? ?[甲乙丙]?{_NUMBER} ?"
     r"(?:[号號](?!线|会议|出口|口|站台|航站|门)[楼樓院]?|弄)"
     rf"|(?:小区|[花家]园|公寓|大厦|[苑村城湾庭府里]|广场)(?:{_PART}[期区])? ?{_BUILDING}"
     rf"|(?:[号號]楼|[栋幢座]) ?{_PART}单元)"
@@ -77,7 +78,8 @@ _COMPOUND = (
 
 
 def find_emails(text: str) -> Iterator[Span]:
-    for pattern in (_EMAIL,) if text.isascii() else (_EMAIL, _HAN_EMAIL):
+    patterns = [_EMAIL] if text.isascii() else [_EMAIL, _HAN_EMAIL]
+    for pattern in [*patterns, _SPACED_EMAIL] if "@ " in text else patterns:
         for match in compiled(pattern).finditer(text):
             if not compiled(_NOT_EMAIL).fullmatch(match[1]):
                 yield *match.span(1), "EMAIL"

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from steadyhand.guards.privacy.patterns import PLAIN, SECRET, Span, compiled, words
+from steadyhand.guards.privacy.credentials import looks_random
+from steadyhand.guards.privacy.patterns import PLAIN, SECRET, TEN_DIGITS, Span, compiled, words
 
 TOKEN = "TOKEN"  # a label that means a credential only if the value looks like one
+CONTACT = "CONTACT"  # one that means a phone number only if the value could be one
+KEY = "KEY"  # one that means a credential only if the value is random
 PART = "PART"  # a key such as "number" or "home", which means what its parent means
 
 # Every label but a plain one contains one of these.
 STEMS = (
     "phone|tel|mob|cell|fax|whatsapp|msisdn|landline|addr|street|ssn|social|pass|pwd|pin|licen[cs]e"
     "|id.?(?:card|n[ou])|(?:national|tax|citizen).?id|card|iban|acc(?:oun)?t|secret|token|key|auth"
-    "|cookie|credential|cv[vc]|otp|电话|電話|手机|手機|座机|传真|联系方式|地址|住址|身份证|护照|证件"
-    "|驾驶证|社保|卡|账[号户]|密码|密碼|口令|[密秘私]钥|令牌"
+    "|cookie|cred|驾照|cv[vc]|otp|电话|電話|手机|手機|座机|传真|联系方式|地址|住址|身份证|护照|证件"
+    "|驾驶证|社保|卡|账[号户]|密码|密碼|口令|[密秘私]钥|令牌|验证码|contact|calle[re]|recipient|联系人"
+    '|to(?=":)|from(?=":)'
 )
 _PLAIN_NAMES = (
     "order|ord|tracking|waybill|awb|shipment|parcel|invoice|inv|receipt|transaction|txn|trade|sku"
@@ -37,15 +41,18 @@ _NAMES = {
     "privatekey accountkey authkey masterkey signingkey encryptionkey licensekey passwordhash "
     "appsecret clientsecret accesstoken refreshtoken authtoken apitoken cvv cvc otp pin "
     "pgpassword secretkeybase dbpass smtppass mailpass userpass",
-    TOKEN: "token pass auth authorization cookie credential",
+    TOKEN: "token pass auth authorization cookie credential cred",
+    CONTACT: "contact caller callee recipient",
+    KEY: "key",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _CHINESE = {
     "PHONE": ("电话", "電話", "手机", "手機", "座机", "传真", "联系方式"),
     "ADDRESS": ("地址", "住址"),
-    "ID": ("身份证", "护照", "证件", "驾驶证", "社保"),
+    "ID": ("身份证", "护照", "证件", "驾驶证", "驾照", "社保"),
     "CARD": ("卡", "银行账", "银行账户", "收款账"),
-    SECRET: ("密码", "密碼", "口令", "密钥", "秘钥", "私钥", "令牌"),
+    SECRET: ("密码", "密碼", "口令", "密钥", "秘钥", "私钥", "令牌", "验证码"),
+    CONTACT: ("联系人",),
 }
 # Words that give the label after them another meaning.
 _OTHER_SENSE = {
@@ -54,6 +61,7 @@ _OTHER_SENSE = {
         "contract proxy"
     ),
     TOKEN: words("page next prev previous continuation cursor pagination sync eos bos pad"),
+    KEY: words("public primary foreign idempotency cache object partition sort row file doc issue"),
     SECRET: words("has is require requires use show gpio"),
 }
 _NO_SECRET = (
@@ -83,6 +91,8 @@ def label_of(key: str) -> str | None:
     if len(key) > 64:
         return None
     lowered = key.lower().strip()
+    if lowered in ("to", "from"):
+        return CONTACT
     parts = [part.lower() for part in compiled("[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(key)]
     if compiled(STEMS).search(lowered) and (kind := _personal(key, lowered, parts)):
         return kind
@@ -101,6 +111,9 @@ def _personal(key: str, lowered: str, parts: list[str]) -> str | None:
         for kind, endings in _CHINESE.items():
             if name.endswith(endings):
                 return kind
+    is_variable = key.rpartition(" ")[2].isupper() and key.endswith("_KEY")
+    if is_variable and not key.endswith(("PUBLIC_KEY", "PRIMARY_KEY")):
+        return SECRET if "".join(parts[-2:]) in _KINDS else TOKEN
     while parts:
         for size in (3, 2, 1):
             name = "".join(parts[-size:])
@@ -110,8 +123,7 @@ def _personal(key: str, lowered: str, parts: list[str]) -> str | None:
                 return kind_named if others.isdisjoint(parts[-size - 1 : -size]) else None
         if parts[-1] == "id" or parts.pop() not in _QUALIFIERS:
             break
-    is_variable = key.rpartition(" ")[2].isupper() and key.endswith("_KEY")
-    return TOKEN if is_variable and not key.endswith(("PUBLIC_KEY", "PRIMARY_KEY")) else None
+    return None
 
 
 def follows_plain_label(text: str, at: int) -> bool:
@@ -120,12 +132,16 @@ def follows_plain_label(text: str, at: int) -> bool:
 
 def labelled(label: str, value: str, offset: int = 0) -> Iterator[Span]:
     """The parts of `value` that are what `label` announces."""
-    if label in _VALUES:
+    if label == CONTACT:
+        for match in compiled(rf"(?<![\w.#-]){TEN_DIGITS}(?!\w|\.[1-9])").finditer(value):
+            if not follows_plain_label(value, match.start()):
+                yield offset + match.start(), offset + match.end(), "PHONE"
+    elif label in _VALUES:
         for match in compiled(_VALUES[label]).finditer(value):
             yield offset + match.start(), offset + match.end(), label
     elif (core := value.strip()) and _fits(label, core):
         start = offset + value.index(core)
-        yield start, start + len(core), SECRET if label == TOKEN else label
+        yield start, start + len(core), SECRET if label in (TOKEN, KEY) else label
 
 
 def _fits(label: str, value: str) -> bool:
@@ -136,6 +152,8 @@ def _fits(label: str, value: str) -> bool:
         has_words = compiled(r"[^\W\d]{2}[.,]?\s|\s[^\W\d]{2}|[^\x00-\x7f]").search(value)
         found = has_number and has_words and len(value) <= 200
         return bool(found and not compiled(_NO_STREET).search(value))
+    if label == KEY:
+        return looks_random(value)
     if label == PART or compiled(_NO_SECRET).fullmatch(value):
         return False
     if label == TOKEN:

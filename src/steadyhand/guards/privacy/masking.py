@@ -7,7 +7,7 @@ from operator import is_
 from steadyhand.guards.privacy.addresses import find_emails, find_streets
 from steadyhand.guards.privacy.credentials import find_credentials
 from steadyhand.guards.privacy.decoding import Unescaped, narrowed
-from steadyhand.guards.privacy.labels import PART, label_of, labelled
+from steadyhand.guards.privacy.labels import CONTACT, PART, label_of, labelled
 from steadyhand.guards.privacy.numbers import find_numbers
 from steadyhand.guards.privacy.pairs import find_columns, find_pairs, header_labels
 from steadyhand.guards.privacy.patterns import PLAIN, SECRET, TAKEN, Span, compiled
@@ -17,7 +17,7 @@ from steadyhand.models import scrub_keys
 REDACTED = "[REDACTED]"
 
 # Nothing is found in unlabelled text without one of these.
-_CLUE = r"""[:=@>%\\\n"'_＠：＝号號弄栋棟幢座]|\d|[A-Za-z-]{15}"""
+_CLUE = r"""[:=@>%\\\n"'_＠：＝号號弄栋棟幢座]|\d|[A-Za-z-]{15}|sk-|密码"""
 _SHORTEST_NUMBER = 10**10  # of those known by shape alone
 
 
@@ -61,7 +61,7 @@ class Masker:
                 new_item = self._list(item, label, columns)
             else:
                 new_item = self.mask(item, label)
-            new_key = self.mask(key)
+            new_key = self.mask(key, CONTACT if key.isdigit() and parent != PLAIN else None)
             if new_key is not key and new_key in masked:  # two credentials, and one label
                 new_key = f"{new_key} ({len(masked)})"
             masked[new_key] = new_item

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from steadyhand.guards.privacy.labels import follows_plain_label
-from steadyhand.guards.privacy.patterns import Span, compiled
+from steadyhand.guards.privacy.patterns import TEN_DIGITS, Span, compiled
 
 _ENOUGH_DIGITS = r"[0-9](?:[ ().-]{0,3}[0-9]){8}|\+[1-9]"
 _START = r"[0-9+(](?<![0-9A-Za-z].)(?<![0-9]\..)(?<![$¥€£].)(?=[0-9 ().+-]{8})"
@@ -33,6 +33,15 @@ def _is_card(text: str) -> bool:
     digits = _digits(text)
     if len(digits) not in _ISSUERS or not compiled(_ISSUERS[len(digits)]).match(digits):
         return False
+    if digits.startswith("62") and len(digits) in (
+        16,
+        19,
+    ):  # not every UnionPay card has a checksum
+        return True
+    if (
+        digits[0] in "45" and not text.isdigit()
+    ):  # its groups say enough, even with a digit mistyped
+        return True
     doubled = (int("0246813579"[int(digit)]) for digit in digits[-2::-2])
     return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
 
@@ -78,6 +87,11 @@ _SHAPES: list[tuple[str, str, Callable[[str], bool]]] = [
         rf"[1-9](?:[ ().-]{{0,2}}[0-9]){{7,14}}(?!:[0-9])",
         _is_international,
     ),
+    (
+        "PHONE",
+        r"(?<![0-9] )(?:1 [3-9](?: [0-9]){9}|[0-9]{3} - [0-9]{3} - [0-9]{4})(?! [0-9])",
+        bool,
+    ),
     ("PHONE", r"(?<![0-9] )1[3-9][0-9]{2}[ -][0-9]{3}[ -][0-9]{4}", bool),
     *(
         (
@@ -97,6 +111,16 @@ _TIME = (
 )
 
 
+_BEFORE_PHONE = (
+    r"(?:(?i:\b(?:call|dial|ring|text|sms|reach|contact|voicemail|(?:my|his|her|their|s) number)"
+    r"(?:ed|ing)?\b)|联系|拨打|[致回来]电|短信)[^0-9\n.;=#$]{0,24}\Z"
+    r"|[A-Z][a-z]+ (?!Corp|Inc|Ltd|Co\b)[A-Z][a-z]+(?:, ?| \(| - )\Z"  # a person's name
+)
+_NO_UNIT = r"(?! (?:[a-z]{3,}s|USD|EUR|GBP|CNY)\b)"
+# British insurance numbers, and Hong Kong's identity cards
+_LETTERED_ID = r"[A-Z](?<![A-Za-z0-9].)(?:[A-Z](?: [0-9]{2}){3} [A-D]\b|[A-Z]?[0-9]{6}\([0-9A]\))"
+
+
 def find_numbers(text: str) -> Iterator[Span]:
     if compiled(_ENOUGH_DIGITS).search(text):
         at = 0
@@ -108,6 +132,8 @@ def find_numbers(text: str) -> Iterator[Span]:
                 at = span[1]
                 if start[0] in "+(" or not follows_plain_label(text, span[0]):
                     yield span
+    if " " in text or "(" in text:
+        yield from ((*match.span(), "ID") for match in compiled(_LETTERED_ID).finditer(text))
     if len(text) >= 15:
         yield from _ibans(text)
 
@@ -116,6 +142,10 @@ def _number_at(text: str, at: int) -> Span | None:
     for kind, shape, fits in _BOUNDED:
         if (match := compiled(shape).match(text, at)) and fits(match[0]):
             return at, match.end(), kind
+    if match := compiled(TEN_DIGITS + _END + _NO_UNIT).match(text, at):
+        is_key = text.startswith('":', match.end())
+        if is_key or compiled(_BEFORE_PHONE).search(text[max(0, at - 40) : at]):
+            return at, match.end(), "PHONE"
     return None
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from steadyhand.guards.privacy.labels import PART, STEMS, TOKEN, label_of, labelled
+from steadyhand.guards.privacy.labels import KEY, PART, STEMS, TOKEN, label_of, labelled
 from steadyhand.guards.privacy.patterns import PLAIN, SECRET, Span, compiled
 
 _KEY_START = r"[\w-]{0,30}(?: [A-Za-z']{2,12})?"  # matched backwards
 _KEY_END = (
-    r"[A-Za-z_-]{0,24}(?:[0-9](?![0-9]))?(?i: (?:security|number|no|num|line [12])\b){0,2}"
+    r"(?:(?<=[ -~])[A-Za-z_-]{1,24})?(?:[0-9](?![0-9]))?"
+    r"(?i: (?:security|number|no|num|line [12])\b){0,2}"
     r"(?:[号號][码碼]?)?"
 )
 _JOINT = (
@@ -45,7 +46,7 @@ def find_pairs(text: str, lowered: str) -> Iterator[Span]:
 def _value(text: str, label: str, key_start: int, key_end: int) -> Iterator[Span]:
     joint = compiled(_JOINT).match(text, key_end)
     assert joint  # it may be empty
-    at, firm, secret = joint.end(), joint["firm"], label in (SECRET, TOKEN)
+    at, firm, secret = joint.end(), joint["firm"], label in (SECRET, TOKEN, KEY)
     if joint["tag"] and "/" in text[max(0, key_start - 1) : key_start]:
         return  # a closing tag
     if (firm or joint[0]) and (quoted := compiled(_QUOTED).match(text, at)):
@@ -60,7 +61,11 @@ def _value(text: str, label: str, key_start: int, key_end: int) -> Iterator[Span
         label, pattern = SECRET, r"""[^\s=]{1,80}=[^\n\r"'<]*"""
     if not (bare := compiled(pattern).match(text, at)):
         return
-    if not firm:  # in running text, a label is more often just a word
+    # After 密码, Latin letters are no part of the sentence.
+    stands_out = label == SECRET and text[key_start:key_end].endswith("密码") and bare[0].isalpha()
+    if not (
+        firm or (stands_out and len(bare[0]) > 4)
+    ):  # in running text, a label is often just a word
         if secret and not compiled("[0-9]").search(bare[0]):
             return
         if (secret and not joint[0] and text[key_end - 1].isascii()) or label == "ADDRESS":
