@@ -1,5 +1,6 @@
 """What the model reads of a result: its total, a word if it is empty, a page if it is long."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -15,6 +16,7 @@ from steadyhand.guards.results.rows import is_empty, listing, parsed, stated_tot
 from steadyhand.jsondata import Json, JsonObject, as_text
 
 _SMALLEST_BUDGET = 1000
+_LISTS = re.compile("(?i)list|search|find|inbox|[^sui]s$")  # in the name of a tool
 
 
 class Results(Guard):
@@ -85,8 +87,13 @@ def _whole(value: Json, call: Call, run: ActiveRun, budget: int) -> str:
     if isinstance(value, dict):
         text = as_text(value)
         return as_text(_with_counts(value)) if len(text) <= budget and "[" in text else text
-    if isinstance(value, str) and len(value) <= budget and (found := listing(value)):
-        return f"{value.rstrip()}\n\n{run.say('results.total', total=found.total)}"
+    if isinstance(value, str) and len(value) <= budget:
+        if found := listing(value):
+            return f"{value.rstrip()}\n\n{run.say('results.total', total=found.total)}"
+        # "Ann: Budget" may be an item or a field. The number of lines is true of both.
+        if "\n" in value.strip() and _LISTS.search(call.name):
+            total = sum(1 for line in value.splitlines() if line.strip())
+            return f"{value.rstrip()}\n\n{run.say('results.lines', total=total)}"
     return as_text(value)
 
 

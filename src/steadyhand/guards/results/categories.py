@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from steadyhand.guards.results.clipping import size
+from steadyhand.guards.results.lines import fields_of
 from steadyhand.jsondata import Json, JsonObject, as_text
 
 _MOST_VALUES = 20
@@ -13,7 +14,7 @@ _TELLING = "(?i)status|state|type|kind|category|level|priority|状态|类[别型
 
 def counts(rows: list[Json], room: int) -> JsonObject:
     """For each field with few distinct values, how many rows have each."""
-    records = [row if isinstance(row, dict) else {"value": row} for row in rows]
+    records = list(map(fields_of, rows))
     names = dict.fromkeys(name for record in records[:_SAMPLE] for name in record)
     found: JsonObject = {}
     for name in sorted(list(names)[:_SAMPLE], key=lambda name: not re.search(_TELLING, name)):

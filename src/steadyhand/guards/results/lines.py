@@ -27,12 +27,14 @@ _STATED = re.compile(
 )
 _FIELD = re.compile(r"([^\W\d][^\d:：=]{0,30})(?:: |：|=)")
 _SENTENCE = re.compile(r"[a-z]{2}[.!?] [A-Z]|[。！？].|[.。!！?？,，;；{}]$")
+_ONE_SENTENCE = re.compile(r"[^.。!！?？,，;；{}]{1,60}[.。]")
 _CODE = re.compile(r"<[!/a-zA-Z]|(?:def|class|import|from|return|function|const) |[{}]$")
 _NOT_OUTLINE = re.compile(r"[^\d\W]+| |(?<=\d)\d+")
 _DIGIT = re.compile(r"\d")
 _COLUMN_NAME = re.compile(
     r"id|name|title|status|date|type|e-?mail|city|姓名|名称|标题|状态|日期|编号", re.I
 )
+_BETWEEN_PARTS = re.compile(r"[|\t,，;()（）【】\[\]]|: |：| - | (?=\w{1,30}=)")
 _SAMPLE = 200
 _LONGEST_ITEM = 300
 
@@ -50,7 +52,8 @@ def rows_of_text(text: str) -> tuple[list[Json], int] | None:
         frame.append(lines.pop())
     if not lines:
         return None
-    rows = _json_lines(lines) or _marked(lines, titled) or _table(lines) or _plain(lines, titled)
+    rows = _json_lines(lines) or _marked(lines, titled) or _records(lines) or _table(lines)
+    rows = rows or _plain(lines, titled)
     if not rows:
         return None
     stated = [int(n.replace(",", "")) for line in frame for n in _STATED.findall(line)]
@@ -86,6 +89,38 @@ def _marked(lines: list[str], titled: bool) -> list[Json] | None:
     if len(items) < max(len(others), 1 if titled or others else 2) or prose > 40 * len(items):
         return None
     return ["\n".join(item) for item in items]
+
+
+def _records(lines: list[str]) -> list[Json] | None:
+    """Records of a field a line, each of which begins with the same field."""
+    records: list[dict[str, str]] = []
+    first = None
+    for line in lines:
+        if _RULE.fullmatch(line):
+            continue
+        if not (field := _FIELD.match(line)):
+            return None
+        if field[1] == (first := first or field[1]):
+            records.append({})
+        if field[1] in records[-1]:
+            return None
+        records[-1][field[1]] = line[field.end() :]
+    return list(records) if len(records) > 1 and all(len(each) > 1 for each in records) else None
+
+
+def fields_of(row: Json) -> dict[str, Json]:
+    """A row as a record. The parts of a line are its columns: `7 | Rent (open)` has three."""
+    if isinstance(row, dict):
+        return row
+    parts = _BETWEEN_PARTS.split(row, 12) if isinstance(row, str) else []
+    cells = [cell for part in parts if (cell := part.strip(" -*"))]
+    if len(cells) < 2:
+        return {"value": row}
+    named = (cell.partition("=") for cell in cells)
+    return {
+        name if value else f"column_{n}": value or name
+        for n, (name, _, value) in enumerate(named, 1)
+    }
 
 
 def _table(lines: list[str]) -> list[Json] | None:
@@ -145,6 +180,8 @@ def _plain(lines: list[str], titled: bool) -> list[Json] | None:
         return None  # the fields of a record
     prose = sum(len(line) > _LONGEST_ITEM or bool(_SENTENCE.search(line)) for line in sample)
     ragged = len({_indent(line) for line in sample}) > 1
+    if len(sample) > 2 and all(_ONE_SENTENCE.fullmatch(line) for line in sample):
+        prose = 0
     if not alike and (ragged or 4 * prose >= len(sample)):
         return None
     return [line.strip() for line in lines]

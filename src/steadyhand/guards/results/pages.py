@@ -8,6 +8,7 @@ from steadyhand.catalogue import Language, say
 from steadyhand.errors import ToolError
 from steadyhand.guards.results.categories import counts
 from steadyhand.guards.results.clipping import Path, fitted, size
+from steadyhand.guards.results.lines import fields_of
 from steadyhand.guards.results.rows import Listing, listing, parsed
 from steadyhand.jsondata import Json, JsonObject, as_text
 
@@ -131,7 +132,7 @@ class Pager:
             path = tuple(query.field.split("."))
             cells = [_cell(row, path) for row in rows]
             if not any(cell is not None for cell in cells):
-                names = {name: 0 for row in rows[:50] if isinstance(row, dict) for name in row}
+                names = {name: 0 for row in rows[:50] for name in fields_of(row)}
                 known = ", ".join(names)
                 raise ToolError(
                     say("results.bad_field", self.language, field=query.field, known=known)
@@ -180,10 +181,11 @@ def _at(value: Json, path: Path) -> Json:
 
 
 def _cell(row: Json, path: Path) -> str | None:
-    if path == ("value",) and not isinstance(row, dict):  # as the counts call a bare item
-        path = ()
     try:
-        return as_text(_at(row, path)).casefold()
+        is_whole = path == ("value",) and not isinstance(row, dict)
+        return as_text(
+            row if is_whole else _at(row if isinstance(row, list) else fields_of(row), path)
+        ).casefold()
     except LookupError:
         return None
 
@@ -198,7 +200,8 @@ def _holds(value: Json, part: str) -> bool:
 def _around(value: Json, found: Listing) -> Json:
     """What a result holds besides its rows."""
     if isinstance(value, str):
-        return value.lstrip()[:200].partition("\n")[0]
+        title = value.lstrip()[:200].partition("\n")[0].rstrip()
+        return None if found.rows[:1] == [title] else title
 
     def without(holder: JsonObject, path: Path) -> JsonObject:
         rest = {key: item for key, item in holder.items() if key != path[0]}

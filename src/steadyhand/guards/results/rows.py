@@ -61,7 +61,7 @@ def is_empty(value: Json) -> bool:
     """Whether a read found nothing. 0 and False are findings."""
     value = parsed(value)
     if isinstance(value, str):
-        return not value.strip()
+        return value.strip() in ("", "null", "None")
     if not isinstance(value, dict):
         return value is None or value == []
     if value.get("error") or value.get("ok") is False or value.get("success") is False:
