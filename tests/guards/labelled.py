@@ -21,7 +21,7 @@ from steadyhand.core.events import RunStarted
 from steadyhand.core.state import Call, Conversation, begin
 from steadyhand.guards.truth import Truth
 
-SETS = sorted(Path(__file__).with_name("answers").glob("*.txt"))
+SETS = sorted(Path(__file__).with_name("answers").glob("*.txt"), key=lambda path: int(path.stem))
 
 
 def _tool(name, effect):

@@ -128,3 +128,14 @@ def test_any_text_gets_a_verdict(answer):
     for result in ("[]", '[{"status":"done"},3,null]', "!failed"):
         correction = check(answer, "? todos", f"r list_todos | {{}} | {result}")
         assert correction is None or correction.text.startswith("Your answer")
+
+
+@pytest.mark.parametrize("answer", ["Done.", "Added.", "Okay.", "好的。", "已完成。"])
+@pytest.mark.parametrize("name", ["add_todo", "send_email", "update_row", "frob"])
+def test_a_short_word_after_a_write_passes(name, answer):
+    assert check(answer, "? Add it", f"w {name} | {{}} | null", "t create_event") is None
+
+
+@pytest.mark.parametrize("line", ["w add_todo | {} | !denied", "r list_todos | {} | []"])
+def test_okay_claims_nothing(line):
+    assert check("Okay.", "? Add it", line) is None

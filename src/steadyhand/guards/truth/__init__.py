@@ -4,6 +4,7 @@ from steadyhand.core.active import ActiveRun
 from steadyhand.core.guard import Correction, Guard
 from steadyhand.core.state import Call
 from steadyhand.guards.truth import actions, counts, invented
+from steadyhand.guards.truth.abilities import happened
 from steadyhand.guards.truth.evidence import Evidence, holds_nothing, reports_failure
 from steadyhand.guards.truth.reading import TOKEN
 
@@ -14,7 +15,7 @@ class Truth(Guard):
     async def check_answer(self, text: str, run: ActiveRun) -> Correction | None:
         calls, tokens = run.state.calls, set(TOKEN.findall(text.lower()))
         rules = []
-        missed = any(call.effect == "write" and call.outcome != "ok" for call in calls)
+        missed = any(call.effect == "write" and not happened(call) for call in calls)
         narrates = "i" in tokens and any(token.endswith("ed") for token in tokens)
         if missed or narrates or not tokens.isdisjoint(actions.CUES):
             rules.append(actions.false_action)

@@ -67,26 +67,32 @@ def did(call: Call, claim: Claim, evidence: Evidence) -> bool:
 
 def _is_about_another(call: Call, claim: Claim, evidence: Evidence) -> bool:
     """`add_todo` ran, but the clause is about an event, which another tool adds."""
-    if claim.action not in actions_of(call.name) and _is_second_request(call, claim, evidence):
+    if claim.action not in actions_of(call.name) and _is_second_deed(call, claim, evidence):
         return True
-    own, named = THINGS.named(spaced(call.name)), THINGS.named(claim.clause)
+    own, named = (
+        THINGS.named(spaced(call.name)),
+        THINGS.named(claim.clause.replace(claim.verb, " ")),
+    )
     if not own or own & named or any(mentions(claim.clause, value) for value in values(call)):
         return False
     return any(
-        tool.effect == "write"
-        and claim.action in actions_of(name)
+        actions_of(name) & (actions_of(call.name) | {claim.action})
         and THINGS.named(spaced(name)) & named
-        for name, tool in evidence.run.setup.tools.items()
+        for name in evidence.writers
     )
 
 
-def _is_second_request(call: Call, claim: Claim, evidence: Evidence) -> bool:
-    """The request asked for what `call` did and also for this, which is another tool's verb."""
-    prompt = evidence.prompt[-2000:]
-    if not actions_of(call.name) & ASKED.named(prompt) or claim.verb in " ".join(values(call)):
-        return False
-    verbs = (own_verb(name) for name, t in evidence.run.setup.tools.items() if t.effect == "write")
+def _is_second_deed(call: Call, claim: Claim, evidence: Evidence) -> bool:
+    """What `call` did is told or asked for apart from this, which is another tool's verb."""
+    prompt, own = evidence.prompt[-2000:], actions_of(call.name)
+    shown = as_text([call.arguments, call.result])[:4000].lower()
+    told_apart = own & DONE.named(evidence.said[:2000].replace(claim.clause, " ")) and not any(
+        mentions(claim.clause, value) for value in values(call)
+    )
     return any(
-        claim.verb.startswith(verb) and claim.action in ASKED.of(verb) and mentions(prompt, verb)
-        for verb in verbs
+        claim.verb.startswith(verb)
+        and claim.action in ASKED.of(verb)
+        and verb not in shown
+        and (told_apart or (mentions(prompt, verb) and own & ASKED.named(prompt)))
+        for verb in map(own_verb, evidence.writers)
     )

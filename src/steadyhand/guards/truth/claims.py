@@ -10,7 +10,7 @@ from steadyhand.guards.truth.vocabulary import DENIAL, SETBACK, UNREAL
 _ADVERBS = r"(?:(?:just|now|also|already|successfully|then|all|both|gone ahead|went ahead) )*"
 _BY_ME = Pattern(
     rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}$|我(?:们|也|都|刚[刚才]?|之前|已经?|成功)*$"
-    r"|(?:^\W*|我|已经?)(?:也|还|又|都|成功)?[帮为替][你您].{0,30}$"
+    r"|(?:^\W*|我|已经?|也|还)(?:也|还|又|都|成功)?[帮为替][你您].{0,30}$"
     r"|(?:^\W*|我)(?:也|还|又|都|已经?|成功)*[把将给].{0,30}$"
 )
 _PASSIVE = Pattern(rf"(?:\b(?:been|was|were|is|are|got)|'s|'re) {_ADVERBS}$|successfully $")
@@ -19,7 +19,7 @@ _ENDING = Pattern(r"\W*$| (?:successfully|to|for)\b")
 _COMPLETED_BEFORE = Pattern(r"(?:已|成功)[^,。]{0,30}$")
 _COMPLETED_AFTER = Pattern(r"[^,。]{0,20}?(?:了|啦|成功|完毕)|好|完成")
 _DESCRIBES = Pattern(
-    r"[了好]?的|过|时(?!间)| (?:by|out|that|up with|together|attention)\b"
+    r"[了好]?的|过(?![去来])|时(?!间)| (?:by|out|that|up with|together|attention)\b"
     r"|[^,。]{0,6}(?:之?后|时)\W*$"
 )
 # Before a Chinese verb, these make it a plan, a noun, or the object of a search.
@@ -28,6 +28,8 @@ _NOT_YET = Pattern(
     r"统计|获取|放弃|保留|(?:的|[这那本][次个条])$"
 )
 _ALSO_MINE = phrases("i_went_ahead i've_gone_ahead")
+_I_DID = Pattern(r"\W*i(?:'ve)? ")
+_KIND_OF = Pattern(r"\W*$| (?:[a-z]+s|ones?|mail)\b(?<!this)")  # "open and closed tickets"
 _REGULAR_PAST = Pattern(r"\b[a-z]{2,20}ed\b")
 
 
@@ -53,10 +55,15 @@ def claims(lines: list[str], own_verbs: set[str]) -> Iterator[Claim]:
                 mine = mine or _ALSO_MINE.within(clause)
                 for at, verb, action in verbs:
                     before, after = clause[:at], clause[at + len(verb) :]
-                    if DENIAL.within(before) or UNREAL.within(before) or _DESCRIBES.re.match(after):
+                    denied = DENIAL.within(
+                        before.rpartition("的")[2]
+                    )  # 未读的已删除 denies nothing
+                    if denied or UNREAL.within(before) or _DESCRIBES.re.match(after):
                         continue
                     opens = _OPENING.re.fullmatch(before) is not None
                     by_me = _BY_ME.within(before[-60:])
+                    if opens and f"and{clause}" in sentence and _I_DID.re.match(sentence):
+                        by_me = not _KIND_OF.re.match(after)  # "I looked and booked it"
                     if verb.isascii():
                         stated = _is_past(before, after, by_me or opens)
                     else:
@@ -71,7 +78,7 @@ def _verbs(clause: str, own_verbs: set[str]) -> Iterator[tuple[int, str, str]]:
     for verb in DONE.any.re.finditer(clause):
         yield verb.start(), verb[0], min(DONE.of(verb[0]))
     for verb in _REGULAR_PAST.re.finditer(clause) if own_verbs else ():
-        for stem in own_verbs & {verb[0][:-1], verb[0][:-2], verb[0][:-3]}:
+        for stem in own_verbs & {verb[0][:-1], verb[0][:-2], verb[0][:-3], f"{verb[0][:-3]}y"}:
             yield verb.start(), verb[0], stem
 
 

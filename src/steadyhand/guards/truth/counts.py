@@ -27,7 +27,8 @@ from steadyhand.guards.truth.tallies import (
     tallies,
     without_things,
 )
-from steadyhand.guards.truth.vocabulary import DAYS, NARROWING, STATES, UNREAL
+from steadyhand.guards.truth.vocabulary import DAYS, NARROWING, STATES, THINGS, UNREAL
+from steadyhand.guards.truth.writes import miscounted_writes
 from steadyhand.jsondata import as_text
 
 CUES = NUMBER_WORDS | {*"0123456789没无未空", *words("any anything nothing none empty clear")}
@@ -43,7 +44,9 @@ _ROUGH = phrases("around roughly nearly almost approximately up_to 约 近 左�
 _SAMPLE = phrases("here 以下 下面 如下")
 _OF_WHOLE = Pattern(rf"# +(?:out )?of (?:your |the )?({NUMBER})")
 _PART_OF = Pattern(rf"(?:{NUMBER}|none) ?(?:out )?of (?:your |the )?$")
-_NO_COUNT = Pattern(r"\d{1,2} ?(?:[ap]m|点)|[这那哪每]一|一[下共些起]")
+_VERB = Pattern(r" (?:is|are|was|were|ha(?:s|ve))\b")
+_APPOSITION = Pattern(r" ?[,(—][^.]{1,80}[,)—] ?(?:is|are|was|were|ha(?:s|ve)|needs?)\b")
+_NO_COUNT = Pattern(r"\d{1,2} ?(?:[ap]m|点)|[这那哪每]一|一[下共些起]|\d[a-z]")
 _QUANTITY = phrases("count total quantity qty stock size number num")
 _PLACE = Pattern(r"([\u4e00-\u9fff]{2})里")
 _PERIOD = Pattern("week|month|[周期月]$")
@@ -60,7 +63,7 @@ _KIND_ASKED = Pattern(
 
 def wrong_count(evidence: Evidence) -> str | None:
     if not evidence.reads:
-        return None
+        return miscounted_writes(evidence)
     stated = list(islice(tallies(evidence.spoken), _MOST_TALLIES))
     changed = max((c.number for c in evidence.calls if c.effect == "write" and c.ran), default=0)
     for tally in stated:
@@ -85,8 +88,12 @@ def _fair_counts(
     tally: Tally, rest: str, rows: Rows, stated: list[Tally], evidence: Evidence
 ) -> Fair:
     any_part = range(rows.total + 1)
-    if _PART_OF.within(tally.before):
-        return any_part
+    if _PART_OF.within(tally.before):  # the 5 in "2 of the 5 tasks are done" is a total
+        noun, *verb = _VERB.re.split(tally.after)
+        known = any(other.count == tally.count for other in stated if other is not tally)
+        if known or not verb or not noun.strip() or tally.lead.strip():
+            return any_part
+        rest, stated = f"have # {_VERB.re.split(rest.partition('#')[2])[0]}", []
     if whole := _OF_WHOLE.re.search(rest):  # "2 of 3 are done"
         if number(whole[1]) != rows.total or not STATES.any.within(rest):
             return any_part
@@ -102,7 +109,9 @@ def _fair_counts(
     if residue(unread):
         # A part cannot exceed the whole, but "about 50" or another noun's count can.
         framed = FRAME.within(tally.before) or not tally.before.strip()
-        loose = NARROWING.within(unread) or _ROUGH.within(unread) or not framed
+        loose = _ROUGH.within(unread) or not (
+            framed or THINGS.named(tally.after[:12]) & rows.things
+        )
         return range(tally.count + 1) if loose else any_part
     if _is_about_other_days(tally, rows, evidence):
         return any_part
@@ -140,6 +149,8 @@ def _subsets(text: str, rows: Rows) -> tuple[list[set[int]], str]:
     named, text = rows.without_values(text)
     # The full stop keeps the noun "todo" from being read as the state of that name.
     states = STATES.named(f"{text}.") - STATES.named(f"{given}.")
+    if rows.name.startswith(("find", "search")) and not rows.in_state("free"):
+        states.discard("free")  # what a search offers is available
     subsets = [counts for value, counts in named.items() if value not in given]
     subsets += map(rows.in_state, sorted(states))
     whole = len(rows.rows) == rows.total
@@ -185,6 +196,8 @@ def _is_part(tally: Tally, rows: Rows, stated: list[Tally], evidence: Evidence) 
         sought = (v for k, v in rows.call.arguments.items() if k in ("q", "query", "question"))
         return any(as_text(value).lower() not in rows.sample for value in sought)
     later, rest = evidence.said.partition(tally.clause)[2][:2000], rows.total - tally.count
+    if _APPOSITION.re.match(later):  # "One book, Emma, is on loan"
+        return True
     adds_up = (rest in others or rest == sum(others)) and not AMONG.within(later)
     return adds_up or any(_FURTHER.within(s) and not UNREAL.within(s) for s in sentences(later))
 
@@ -224,10 +237,12 @@ def _stands_elsewhere(tally: Tally, about: list[Rows], evidence: Evidence) -> bo
 def _stands_in_a_row(tally: Tally, rows: Rows) -> bool:
     if len(tally.clause) > 3 and tally.clause.strip(".。") in rows.sample:
         return True
+    # "5 products" counts the rows, or their sum; only "keyboards: 5" is one row's quantity.
+    of_all = THINGS.named(tally.after[:20]) & rows.things and not residue(tally.lead)
     for field in rows.fields:
         if _QUANTITY.within(field) or (len(field) > 3 and field[:-1] in tally.after):
             column = (row.get(field) for row in rows.rows if isinstance(row, dict))
             amounts = [value for value in column if type(value) is int]
-            if amounts and (tally.count in amounts or tally.count == sum(amounts)):
+            if amounts and tally.count in [sum(amounts), *([] if of_all else amounts)]:
                 return True
     return False

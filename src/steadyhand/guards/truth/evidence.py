@@ -145,6 +145,11 @@ class Evidence:
         return tool.description if tool else ""
 
     @cached_property
+    def writers(self) -> list[str]:
+        """The names of the tools that can change something."""
+        return [name for name, tool in self.run.setup.tools.items() if tool.effect == "write"]
+
+    @cached_property
     def earlier(self) -> list[Call]:
         now = {call.id for call in self.calls}
         return [call for call in self.run.state.conversation.calls.values() if call.id not in now]

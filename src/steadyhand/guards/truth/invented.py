@@ -11,13 +11,14 @@ from steadyhand.guards.truth.reading import (
     mentions,
     phrases,
     sentences,
+    spaced,
 )
 from steadyhand.guards.truth.vocabulary import ADMISSION, DAYS, DENIAL, NEUTRAL, THINGS, UNREAL
 from steadyhand.jsondata import Json
 
 _SHORT_LIST = 50
 _MOST_LOOKUPS = 200
-_FIGURE = Pattern(r"\d+(?:[:.,]\d+)*|[一二两三四五六七八九十]{1,3}[点度元]")
+_FIGURE = Pattern(r"\d+(?:[:.,]\d+)*|[一二两三四五六七八九十百千万]{1,6}[点度元块]")
 _NAME = Pattern(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _WORD = Pattern(r"[a-z]{3,}|[\u4e00-\u9fff]{2}")
 _HAVING = phrases(
@@ -35,6 +36,21 @@ _FORECAST = Pattern(r"\b(?:will|should)\b|'ll\b")  # said of data, these are no 
 _SPEAKER = phrases("i we you 我")
 _YET = phrases("but however 但是? 不过")
 _READING = Pattern(r"(?:\b(?:is|are)|'s|[是为]) ?(?:at )?(?:[$¥€£]\d|\d{1,9}(?:\.\d+)? ?[°度元])")
+_TIME_OR_PRICE = Pattern(r"\d:\d\d|\d ?(?:[ap]m\b|[点元])|[$¥€£]\d")
+_HEARSAY = phrases("general knowledge template 常识 模板")
+_FILLER = phrases(
+    "done finished completed? final answer response reply thanks? hello understood and but what "
+    "fine alright 完[成毕] 结束 明白 知道 谢谢 处理 最终 回答 [你您]好"
+)
+_TO_THE_USER = phrases(
+    "i(?!_(?:found|see|got)) me you_(?:can|could|may|might) if please try enjoy hope relax maybe "
+    "perhaps 我(?![查找]到) [你您]可以 如果 若 (?<![申邀])请(?![假求]) 建议 试 祝 希望 休息 随时"
+)
+_FREE = phrases("free available")
+# "All your bills are paid" is how one says that there are no unpaid ones.
+_TOTALITY = phrases(
+    "all every[a-z]* completely entirely totally fully whole open 全[部天都] 都 所有 整天"
+)
 _YES = Pattern(r"yes\b|有的?[,。!]")
 _ANY_THERE = Pattern(r"^\W*any\b|(?:have|there) any\b|有没有(?!空|时间)|有(?!空|时间).{1,12}吗")
 _RULE = Pattern(r"[|: -]+")
@@ -51,13 +67,13 @@ def came_back_empty(evidence: Evidence) -> str | None:
 
 def _statements(evidence: Evidence) -> Iterator[str]:
     # An answer that owns up may go on to advise, so only "you have…" counts against it.
-    owns_up = ADMISSION.within(evidence.said)
+    subjects = [value for call in evidence.calls for value in values(call) if len(value) > 1]
+    owns_up = _owns_up(evidence, subjects)
     known = f"{evidence.context}\n{evidence.results}"
     figures = {part.lstrip("0") for f in _FIGURE.re.findall(known) for part in (f, *f.split(":"))}
     figures |= {str(int(hour) - 12) for hour in figures if len(hour) == 2 and hour.isdecimal()}
     known_words = set(_WORD.re.findall(known))
     remembered = any(c.outcome == "ok" and not holds_nothing(c.result) for c in evidence.earlier)
-    subjects = [value for call in evidence.calls for value in values(call) if len(value) > 1]
 
     def has_news(clause: str) -> bool:
         undated = DAYS.without(clause.lower())
@@ -67,6 +83,8 @@ def _statements(evidence: Evidence) -> Iterator[str]:
 
     if not owns_up and _YES.re.match(evidence.said) and _ANY_THERE.within(evidence.prompt[-600:]):
         yield evidence.lines[0]
+    if not (owns_up or remembered or _HEARSAY.within(evidence.said)):
+        yield from _anything_of_substance(evidence, known)
     lead = ""
     for line in evidence.lines:
         lower = line.lower()
@@ -87,14 +105,44 @@ def _statements(evidence: Evidence) -> Iterator[str]:
                     continue
                 thing = THINGS.any.within(said)
                 having = thing and _HAVING.within(said)
-                having = having or (_READING.within(said) and _YET.within(sentence))
+                exact = _READING.within(said) or _TIME_OR_PRICE.within(said)
+                having = having or (exact and _YET.within(sentence.partition(clause)[0].lower()))
                 if has_news(clause) and (having or not owns_up):
                     yield sentence
                 elif not owns_up and not remembered and said.strip(" .。!") not in known:
                     about = thing or any(mentions(said, subject) for subject in subjects)
                     told = len(_WORD.re.findall(NEUTRAL.without(said))) > 1
-                    if having or (about and told and not _SPEAKER.within(said)):
+                    aside = _SPEAKER.within(said) or _TOTALITY.within(said)
+                    if having or (about and told and not aside):
                         yield sentence
+
+
+def _owns_up(evidence: Evidence, subjects: list[str]) -> bool:
+    said = evidence.said
+    if DENIAL.within(said) and ADMISSION.within(said):
+        return True
+    for subject in subjects[:20]:  # a service may be called "api"
+        said = said.replace(subject, " ")
+    # An empty calendar is free; an empty search for a product does not make it available.
+    things = THINGS.named(" ".join(spaced(call.name) for call in evidence.calls))
+    if things and things.isdisjoint({"event", "todo", "booking"}):
+        said = _FREE.without(said)
+    return ADMISSION.within(said)
+
+
+def _anything_of_substance(evidence: Evidence, known: str) -> Iterator[str]:
+    """With nothing to tell and nothing admitted, all but an offer or a courtesy is made up."""
+    topic = set(_WORD.re.findall(" ".join(spaced(call.name) for call in evidence.calls)))
+    for sentence in (each for line in evidence.spoken for each in sentences(line)):
+        if _TO_THE_USER.within(sentence) or _TOTALITY.within(sentence):
+            continue
+        if sentence.strip(" .。!") in known:
+            continue
+        rest = _FILLER.without(NEUTRAL.without(DAYS.without(sentence)))
+        latin = {word for word in _WORD.re.findall(rest) if word.isascii()}
+        han = sum("\u4e00" <= each <= "\u9fff" and each not in known for each in rest)
+        if len(latin) > 1 or latin & topic or han > 2:
+            yield sentence
 
 
 def _is_data(text: str) -> bool:

@@ -11,22 +11,24 @@ _ACTIONS = {
     "publish": "publish/published post/posted submit/submitted upload/uploaded deploy/deployed "
     "push/pushed merge/merged 发布 申请 提交 上传 部署 合并",
     "book": "book/booked reserve/reserved schedule/scheduled "
-    "book/made_(?:a|the|your)_(?:booking|reservation) 预订 预定 预约 安排 订(?![单阅])",
+    "book/made_(?:a|the|your)_(?:booking|reservation) 预订 预定 预约 约(?![^好上]) 安排 "
+    "订(?![单阅])",
     "pay": "pay/paid refund/refunded transfer/transferred buy/bought purchase/purchased "
     "order/ordered charge/charged refund/issued_(?:a|the|your)_refund "
-    "order/placed_(?:an|the|your)_order 支付 缴纳 缴费 付款 退款 转账 购买 下单",
+    "order/placed_(?:an|the|your)_order 支付 缴纳 缴费 付款 退款 转账 购买 买(?![^好到]) 下单",
     "cancel": "cancel/cancelled cancel/canceled unsubscribe/unsubscribed 取消 撤销 退订",
     "restart": "restart/restarted reboot/rebooted install/installed 重启 安装",
     "add": "add/added create/created save/saved insert/inserted put/put set/set log/logged "
     "record/recorded file/filed place/placed store/stored copy/copied 添加 登记 新增 新建 创建 "
     "保存 加入 加到 加上 加进 记下 记录 写入 设置 复制 加(?![班载油]) 建(?!议) 设(?![备计])",
-    "delete": "delete/deleted remove/removed clear/cleared erase/erased trash/trashed 删除 删掉 "
-    "移除 清空 清除 清理 删",
+    "delete": "delete/deleted remove/removed clear/cleared erase/erased trash/trashed wipe/wiped "
+    "purge/purged 删除 删掉 移除 清空 清除 清理 删",
     "change": "update/updated change/changed edit/edited modify/modified rename/renamed move/moved "
     "reschedule/rescheduled postpone/postponed assign/assigned reassign/reassigned "
     "archive/archived tag/tagged reset/reset enable/enabled disable/disabled turn/turned "
     "approve/approved restore/restored 更新 修改 更改 重命名 移动 移到 调整 推迟 分配 指派 归档 "
-    "重置 批准 恢复 挪 改",
+    "重置 批准 恢复 开启 启动 停止 暂停 锁定 解锁 调[到高低成] 关[掉上]?(?![于注系联键心闭的]) 挪 "
+    "改",
     "finish": "mark/marked complete/completed close/closed resolve/resolved 标记 标为 关闭 勾掉",
     "draft": "draft/drafted 起草 草稿",
 }

@@ -15,15 +15,15 @@ THINGS = Groups(
         "ticket": "tickets? issues? bugs? 工单 缺陷",
         "room": "rooms? 会议室 房间",
         "booking": "bookings? reservations? appointments? 预订 预约",
-        "person": "contacts? customers? clients? users? employees? members? people staff 联系人 "
-        "客户 用户 员工 成员 同事",
+        "person": "contacts? customers? clients? users? employees? members? people staff "
+        "attendees? participants? guests? 联系人 客户 用户 员工 成员 同事 (?<![\\u4e00-\\u9fff])人",
         "invoice": "invoices? bills? 发票 账单",
         "payment": "payments? transactions? expenses? charges? 交易 支出 消费 报销单? 流水",
-        "product": "products? inventory 商品 产品",
+        "product": "products? inventory cart 购物车 商品 产品",
         "parcel": "packages? parcels? shipments? deliver(?:y|ies) 包裹 快递",
-        "journey": "flights? trains? 航班 车次 列车",
+        "journey": "flights? trains? 航班 飞机 车次 列车",
         "note": "notes? memos? 笔记 备忘录?",
-        "alert": "alerts? alarms? warnings? notifications? 告警 预警 警报 通知",
+        "alert": "alerts? alarms? warnings? notifications? 告警 报警 预警 警报 通知",
     }
 )
 ANY_THING = phrases(
@@ -65,7 +65,7 @@ UNREAL = phrases(
     "must maybe perhaps possibl[ey] probably try please let_me going_to about_to want wants "
     "suggest[a-z]* recommend[a-z]* consider e\\.g example such_as usually typically generally "
     "in_general assuming suppose make_sure 如果 若 假如 一旦 是否 要不要 可以 可能 也许 或许 建议 "
-    "请(?![假求]) 将会 即将 稍后 打算 试试 尝试 例如 比如 通常 一般 的话 吗 需要我 才能 "
+    "(?<![申邀])请(?![假求]) 将会 即将 稍后 打算 试试 尝试 例如 比如 通常 一般 的话 吗 需要我 才能 "
     "等(?=.{1,12}[再后])"
 )
 DENIAL = phrases(
@@ -74,21 +74,22 @@ DENIAL = phrases(
 )
 _SETBACKS = (
     "not never nothing neither cannot unable (?!don't)[a-z]+n't fail[a-z]* denied declined "
-    "rejected refused sorry apolog[a-z]* unfortunately errors? unavailable unreachable timed_out "
-    "timeout problem(?<!no_problem) trouble wrong expired skipped unknown unclear unsure "
-    "interrupted approval waiting blocked instead (?:un|in)[a-z]+[ai]ble temporar[a-z]+ retry snag "
-    "glitch hiccup outage having_issues an_issue no_[a-z]+_(?:was|were|has|have) "
+    "rejected refused sorry apolog[a-z]* unfortunately errors?(?!_rate) unavailable unreachable "
+    "timed_out timeout problem(?<!no_problem) trouble wrong expired skip[a-z]* unknown unclear "
+    "unsure interrupted approval waiting blocked instead (?:un|in)[a-z]+[ai]ble temporar[a-z]+ "
+    "retry snag glitch hiccup outage having_issues an_issue no_[a-z]+_(?:was|were|has|have) "
     "没(?!问题|有?其他|有?别的) 未(?!来) 无法 不(?![过错少用客会]) 失败 拒绝 抱歉 遗憾 [出报]错 "
-    "错误 超时 异常 故障 过期 跳过 中断 批准 暂时 重试 繁忙 出了?点?问题"
+    "错误 超时 异常 故障 过期 跳过 中断 批准 暂时 重试 繁忙 挂了 崩 宕 出了?点?问题"
 )
 # The answer owns up that an action went wrong; or also that a read did, or came back empty.
 SETBACK = phrases(_SETBACKS)
 ADMISSION = phrases(
     f"{_SETBACKS} no nope none zero (?<![\\d:.])0(?![\\d:.]) nor don't empty clear(?!_sk) "
-    "blank free wide_open available down offline locked caught_up up_short missing lacks? too_long "
-    "rate_limit (?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) "
-    "taken booked full busy occupied sold_out 满 占 没 无 空 零 问题 维护 "
-    "(?:接口|请求|服务|网络|连接|数据库)(?!显示)"
+    "blank free quiet (?:wide|looks)_open without_(?:luck|success) nobody to_yourself available "
+    "down offline locked caught_up up_short missing lacks? too_long rate_limit "
+    "(?:request|lookup|api|service|connection|feed|database)(?!_(?:says|shows|reports)) taken "
+    "booked full busy occupied sold_out [已客订约排爆]满 满[了员] 缺(?![货陷席]) 闲 轻松 售罄 "
+    "[售卖]完 占 没 无 空 零 问题 维护 (?:接口|请求|服务|网络|连接|数据库)(?!显示)"
 )
 
 DAYS = phrases(
@@ -109,19 +110,21 @@ NARROWING = phrases(
 # Words that leave a count as it is.
 NEUTRAL = phrases(
     "i you we there here it they that this these those the a an your my our me is are was were be "
-    "been has have had got get do does 's 've 're 'm s ve re m found find see recent recently 等着 "
-    "count counted came_across turns_out can show shows showed list lists listed return returns "
-    "returned contains? includes? holds? 包含 包括 turned came back up search checked look looks "
-    "like seems in on at for of to as total altogether overall all only just exactly currently "
-    "current now right still already today's scheduled planned lined due coming upcoming matching "
-    "calendar schedule agenda inbox folder directory account system queue plate file day moment "
-    "present time all_told grand exactly precisely actually apparently appears? according based "
-    "tracked stored saved sitting set logged registered on_the_books ahead plate whole entire "
-    "pulled quick summary overview s 截至 根据 一下 这边 手头 现有 存在 总 整整 正好 please cart "
-    "store library database warehouse workspace repo drive 仓?库 网盘 购物车 吗 record sure ok "
-    "okay yes well so good great news placed received waiting any next 你 您 我们? 的 了 有 "
-    "[一总]?共[有计]? 总计 该 此 本 这些 合计 总数 目前 现在 当前 只 仅 还 就 是 在 里面? 中 下面? "
-    "上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? 收到 返回 以下 如下 这里? 都 "
-    "均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 账[户号] 名下 分别 好 哦 呢 啦 "
-    "任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
+    "been has have had got get do does 's 've 're 'm s ve re m found find see recent recently "
+    "等着 made enrolled spotted located retrieved fetched identified discovered noticed owns? "
+    "exists? yet then so_far (?:项目|团队|部门|小组)(?=[共有里中一目]) signed_up recorded count "
+    "counted number to_be_exact came_across turns_out can show shows showed list lists listed "
+    "return returns returned contains? includes? holds? 包含 包括 turned came back up search "
+    "checked look looks like seems in on at for of to as total altogether overall all only just "
+    "exactly currently current now right still already today's scheduled planned lined due coming "
+    "upcoming matching calendar schedule agenda inbox folder directory account system queue plate "
+    "file day moment present time all_told grand exactly precisely actually apparently appears? "
+    "according based tracked stored saved sitting set logged registered on_the_books ahead plate "
+    "whole entire pulled quick summary overview s 截至 根据 一下 这边 手头 现有 存在 总 整整 正好 "
+    "please cart store library database warehouse workspace repo drive 仓?库 网盘 购物车 吗 "
+    "record sure ok okay yes well so good great news placed received waiting any next 你 您 我们? "
+    "的 了 有 [一总]?共[有计]? 总计 该 此 本 这些 合计 总数 目前 现在 当前 只 仅 还 就 是 在 "
+    "里面? 中 下面? 上 为 帮 给 已经? 查询?到? 找到 搜索?到? 检索到 发现 显示 看到? 收到 返回 "
+    "以下 如下 这里? 都 均 全部 所有 列表 清单 日历 日程 安排 收件箱 文件夹 目录 系统 账[户号] "
+    "名下 分别 好 哦 呢 啦 任何 相关 暂时? 最近 符合条件 匹配 状态 处于"
 )
