@@ -1,8 +1,11 @@
 """What a command line says about the agent."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from steadyhand.assistant.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,19 @@ class Choices:
     guided: bool | None = None
     tools: list[str] = field(default_factory=list)
 
+    def under(self, settings: "Settings") -> Self:
+        """These choices, completed by the settings. Another model does not inherit their server."""
+        if self.model not in (None, settings.model):
+            return self
+        return replace(
+            self,
+            model=settings.model or "local",
+            base_url=self.base_url or settings.base_url,
+            guided=settings.guided if self.guided is None else self.guided,
+        )
+
     def metadata(self) -> dict[str, Any]:
-        stored = {**asdict(self), "model": self.model or "local"}
+        stored = asdict(self)
         address = urlsplit(self.base_url or "")
         if address.query or address.username:  # it may hold a key, so it must be given again
             stored |= {"model": None, "base_url": None}

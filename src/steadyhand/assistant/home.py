@@ -33,14 +33,21 @@ class Home:
         return self.file("runs.db")
 
     @property
+    def knowledge(self) -> Path:
+        if self.demo:
+            from steadyhand.assistant.demo import index_handbook
+
+            index_handbook(self.file("knowledge.db"))
+        return self.file("knowledge.db")
+
+    @cached_property
     def data(self) -> Path:
         """The toolkits' store. The demo gets a new one each day, so that its dates fit."""
         if not self.demo:
             return self.file("data.db")
         from steadyhand.assistant.demo import fill
 
-        today = self.now.date()
-        return fill(self.file(f"data-{today}.db"), today)
+        return fill(self.file(f"data-{self.now.date()}.db"), self.now)
 
     @property
     def settings_file(self) -> Path:

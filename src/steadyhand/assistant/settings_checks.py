@@ -71,14 +71,9 @@ def public_settings(home: Home, choices: Choices) -> JsonObject | None:
 
 
 def _effective(settings: Settings, choices: Choices) -> Settings:
-    chosen = {
-        "model": choices.model or settings.model or "local",
-        # Another model does not inherit the server of the one in the settings.
-        "base_url": choices.base_url
-        or (settings.base_url if choices.model in (None, settings.model) else None),
-        "guided": settings.guided if choices.guided is None else choices.guided,
-    }
-    return settings.model_copy(update=chosen)
+    chosen = choices.under(settings)
+    names = ("model", "base_url", "guided")
+    return settings.model_copy(update={name: getattr(chosen, name) for name in names})
 
 
 def _probes(home: Home, settings: Settings, choices: Choices) -> Iterator[tuple[str, Probe]]:

@@ -1,7 +1,6 @@
 """Whether a model that the settings name would answer, for `steadyhand doctor`."""
 
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from steadyhand import Agent, Model, ModelError, UsageError
@@ -39,18 +38,10 @@ def _embedded(name: str) -> str:
     for package in ("xllamacpp", "huggingface_hub"):
         if not find_spec(package):
             raise missing_extra("local", ImportError(name=package))
-    from steadyhand.models.embedded import files, hub
+    from steadyhand.models.embedded import files
 
-    for each in files.DEFAULTS if name == "local" else [name.removeprefix("local:")]:
-        parts, path = files._HUB_NAME.fullmatch(each), Path(each).expanduser()
-        is_path = each.lower().endswith(".gguf") and not (parts and parts[2])
-        if not parts or is_path or path.is_file():
-            return say("doctor.on_disk", name=files.find(name).path)
-        cached = hub.cached_files(parts[1])
-        weights = files._parts(parts[2]) if parts[2] else files._choose_gguf(list(cached))
-        if (weights and all(part in cached for part in weights)) or (
-            not parts[2]
-            and (files._converted_path(parts[1]).is_file() or files._has_all_weights(list(cached)))
-        ):
-            return say("doctor.on_disk", name=each)
+    if files.is_on_disk(name):
+        return say("doctor.on_disk", name=name)
+    if files.names_a_file(name):
+        return say("doctor.on_disk", name=files.find(name).path)
     return say("doctor.not_on_disk", name=name)

@@ -20,7 +20,7 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 def say(key: str, language: Language | None = None, /, **values: object) -> str:
     """The sentence for `key` with `values` filled in; by default in the user's language."""
     topic, _, name = key.partition(".")
-    return _sentences(topic)[name][language or user_language()].format(**values)
+    return sentences(topic)[name][language or user_language()].format(**values)
 
 
 def user_language() -> Language:
@@ -41,5 +41,5 @@ def language_of(text: str) -> Language:
 
 
 @cache
-def _sentences(topic: str) -> dict[str, dict[str, str]]:
+def sentences(topic: str) -> dict[str, dict[str, str]]:
     return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))

@@ -1,14 +1,18 @@
 """The `steadyhand` command."""
 
 import io
+import os
 import sys
 from importlib import import_module
 
 import click
 
 from steadyhand import SteadyhandError, ToolError
+from steadyhand.assistant.home import Home
+from steadyhand.assistant.settings_file import language_setting
 from steadyhand.catalogue import say
 from steadyhand.cli.output import complain
+from steadyhand.cli.translation import translate_click
 
 # Command -> its module, imported only when it runs, so that each command starts quickly.
 _COMMANDS = {
@@ -60,6 +64,9 @@ class _Commands(click.Group):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese
+    if "STEADYHAND_LANG" not in os.environ and (chosen := language_setting(Home().settings_file)):
+        os.environ["STEADYHAND_LANG"] = chosen
+    translate_click()
     group = _Commands(
         "steadyhand",
         help=say("commands.steadyhand"),

@@ -107,7 +107,7 @@ def _go_on(
         remark(say("cli.not_waiting", ids=" ".join(decided)))
     if run.status in ("waiting", "running"):
         choices = choices.resuming(run.metadata)
-        if not choices.model:
+        if not (choices.model or home.settings.model):
             raise UsageError("cli.name_the_model")
         decisions["by"] = person()
         run = build_agent(home, choices, store).resume_sync(run.id, **decisions)

@@ -34,8 +34,9 @@ def ask(text: list[str], choices: Choices, home: Home, session: str | None, as_j
 
     from steadyhand.assistant.build import build_agent
 
+    session = session or _new_session()
     request = sys.stdin.read() if list(text) == ["-"] else " ".join(text)
-    agent, metadata = build_agent(home, choices), choices.metadata()
+    agent, metadata = build_agent(home, choices), choices.under(home.settings).metadata()
     if as_json or not _at_terminal() or not all(map(find_spec, ("rich", "prompt_toolkit"))):
         report(agent.run_sync(request, session=session, metadata=metadata), as_json)
         return
@@ -49,19 +50,23 @@ def ask(text: list[str], choices: Choices, home: Home, session: str | None, as_j
 def chat(choices: Choices, home: Home, session: str | None) -> None:
     from steadyhand.assistant.build import build_agent
 
-    agent, metadata = build_agent(home, choices), choices.metadata()
-    session = session or os.urandom(4).hex()
+    agent, metadata = build_agent(home, choices), choices.under(home.settings).metadata()
+    session = session or _new_session()
     if not _at_terminal():
         for line in filter(str.strip, sys.stdin):
             report(agent.run_sync(line.strip(), session=session, metadata=metadata), as_json=False)
         return
     with _terminal(agent) as terminal:
-        remark(say("cli.welcome", model=choices.model or "local", session=session))
+        remark(say("cli.welcome", model=choices.under(home.settings).model, session=session))
         for line in _typed_lines(home):
             try:
                 terminal.turn(agent.stream(line, session=session, metadata=metadata))
             except SteadyhandError as error:
                 complain(error)
+
+
+def _new_session() -> str:
+    return os.urandom(4).hex()
 
 
 def _at_terminal() -> bool:

@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from steadyhand import Tool, UsageError, format_call
-from steadyhand.assistant.build import build_model, built_in_tools, drop_keys
+from steadyhand.assistant.build import build_model, drop_keys
 from steadyhand.assistant.choices import Choices
 from steadyhand.assistant.home import Home
+from steadyhand.assistant.toolkits import built_in_tools
 from steadyhand.assistant.user_tools import load_tools
 from steadyhand.catalogue import say
 from steadyhand.cli.options import agent_options, json_option

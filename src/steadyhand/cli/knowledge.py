@@ -74,7 +74,7 @@ def remove(paths: Sequence[str], home: Home) -> None:
 
 
 def _documents(home: Home) -> Knowledge:
-    return Knowledge(home.file("knowledge.db"))  # apart, so that indexing blocks no other write
+    return Knowledge(home.knowledge)  # apart, so that indexing blocks no other write
 
 
 def _progress(files: Sequence[Path]) -> Iterator[Path]:

@@ -73,13 +73,17 @@ class ActiveRun:
 
     def record(self, event: Event) -> None:
         """Apply an event now; it is stored at the next commit."""
-        if values := self.vault.unrecorded:
-            self.vault.unrecorded = {}
-            self.record(ValuesMasked(values=values, at=self.state.updated_at))
+        self._record_placeholders()
         apply(self.state, event)
         self._uncommitted.append(event)
 
+    def _record_placeholders(self) -> None:
+        if values := self.vault.unrecorded:
+            self.vault.unrecorded = {}
+            self.record(ValuesMasked(values=values, at=self.state.updated_at))
+
     async def commit(self) -> None:
+        self._record_placeholders()
         if events := self._uncommitted:
             self._uncommitted = []
             await self.setup.journal.append(self.state, events)

@@ -111,7 +111,7 @@ async def _invoke(run: ActiveRun, tool: Tool, call: Call) -> Result:
         return Result(run.say(unusable.args[0]), "ok" if tool.effect == "write" else "failed")
     except OutcomeUnknown as error:
         return Result(well_formed(str(error)), "timeout")
-    except (ToolError, InvalidArguments) as error:
+    except (ToolError, InvalidArguments, UsageError) as error:
         return Result(well_formed(str(error)), "failed")
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         task = asyncio.current_task()

@@ -32,7 +32,7 @@ class ReuseAnswers(Guard):
 
     async def before_round(self, run: ActiveRun) -> Reply | None:
         state = run.state
-        if state.usage.requests or state.hinted:  # the model has taken over
+        if state.usage.requests or any(state.hinted.values()):  # the model has taken over
             return None
         entry = await run.setup.journal.recall(_key(run))
         if not entry or _plan(run, state.calls) != entry["rounds"][: state.rounds]:
@@ -72,10 +72,10 @@ def _key(run: ActiveRun) -> str:
     asked = max(n for n, each in enumerate(messages) if isinstance(each, UserMessage) and each.text)
     return digest(
         [
-            [start.user, start.prompt.strip(), start.now[:10], start.zone],
+            [start.user, start.now[:10], start.zone],
             [repr(setup.model), setup.instructions],
             [[t.name, t.effect, t.description, t.parameters] for t in setup.tools.values()],
-            [_gist(message) for message in messages[:asked]],
+            [run.vault.reveal(_gist(message)) for message in messages[: asked + 1]],
         ]
     )
 
@@ -83,7 +83,9 @@ def _key(run: ActiveRun) -> str:
 def _gist(message: Message) -> Json:
     if isinstance(message, ModelMessage):
         return [message.reply.text, *([call.name, call.arguments] for call in message.reply.calls)]
-    return message.text if isinstance(message, UserMessage) else [r.text for r in message.results]
+    if isinstance(message, UserMessage):  # after the time, its note holds hints, such as memories
+        return [message.text.strip(), message.note.partition("\n")[2]]
+    return [result.text for result in message.results]
 
 
 def _may_depend_on_clock(run: ActiveRun, answer: str, reads: list[Call]) -> bool:

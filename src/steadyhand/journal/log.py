@@ -56,6 +56,14 @@ class ToolStatistics:
     max_seconds: float
 
 
+@dataclass(slots=True, frozen=True)
+class Conversation:
+    session: str
+    at: datetime  # of its latest turn
+    turns: int
+    opening: str  # its first request
+
+
 class Log:
     """The record of a store. Its methods block; personal data is masked except in a `Run`."""
 
@@ -69,6 +77,26 @@ class Log:
     def open_runs(self) -> Iterator[Run]:
         """Runs with a write that waits, or that was approved and has no result; newest first."""
         return map(self.run, reversed(run_blocking(self._journal.open_runs())))
+
+    def conversations(self, last: int, user: str | None = None) -> list[Conversation]:
+        """The user's latest conversations, newest first."""
+        latest = sa.func.max(runs.c.number)
+        query = (
+            sa.select(runs.c.session, sa.func.count(), sa.func.min(runs.c.number), latest)
+            .where(runs.c.session.is_not(None), runs.c.user_name == user)
+            .group_by(runs.c.session)
+            .order_by(latest.desc())
+            .limit(last)
+        )
+        start = sa.select(events.c.data).join(runs, runs.c.id == events.c.run_id)
+        start = start.where(events.c.position == 0, runs.c.number == sa.bindparam("n"))
+        found = []
+        with self._database.reading() as connection:
+            for session, turns, *ends in connection.execute(query).all():
+                first, newest = (loads(connection.scalar(start, {"n": n}) or "") for n in ends)
+                at = datetime.fromisoformat(newest["now"])
+                found.append(Conversation(session, at, turns, first["prompt"]))
+        return found
 
     def timeline(self, run_id: str) -> list[Entry]:
         state = run_blocking(load(self._journal, run_id))

@@ -34,16 +34,31 @@ def find(name: str) -> ModelFile:
     """Download and convert as needed. What is on disk is used without asking the hub."""
     if name == "local":
         return _default()
-    name = name.removeprefix("local:")
-    path = Path(name).expanduser()
-    if path.is_file():
+    is_file, name = names_a_file(name), name.removeprefix("local:")
+    if not is_file:
+        return ModelFile(name, _on_disk(name) or _fetch(name))
+    if (path := Path(name).expanduser()).is_file():
         return ModelFile(path.name, path)
-    match = _HUB_NAME.fullmatch(name)
-    if name.lower().endswith(".gguf") and (not match or not match[2] or path.parent.is_dir()):
+    if name.lower().endswith(".gguf"):
         raise UsageError("embedded.no_file", path=path.absolute())
-    if not match:
-        raise UsageError("embedded.bad_name", name=name)
-    return ModelFile(name, _on_disk(name) or _fetch(name))
+    raise UsageError("embedded.bad_name", name=name)
+
+
+def names_a_file(name: str) -> bool:
+    """Whether it is to be taken as a path, and not as a model on the hub."""
+    if name == "local":
+        return False
+    name = name.removeprefix("local:")
+    path, match = Path(name).expanduser(), _HUB_NAME.fullmatch(name)
+    if not match or path.is_file():
+        return True
+    return name.lower().endswith(".gguf") and (not match[2] or path.parent.is_dir())
+
+
+def is_on_disk(name: str) -> bool:
+    """Whether `find` would need no download. It converts nothing."""
+    names = DEFAULTS if name == "local" else [name.removeprefix("local:")]
+    return any(_on_disk(each, convert=False) for each in names if _HUB_NAME.fullmatch(each))
 
 
 def _default() -> ModelFile:
@@ -71,7 +86,7 @@ def _split(name: str) -> tuple[str, str]:
     return f"{owner}/{repository}", "/".join(file)
 
 
-def _on_disk(name: str) -> Path | None:
+def _on_disk(name: str, convert: bool = True) -> Path | None:
     repository, file = _split(name)
     if not file and (converted := _converted_path(repository)).is_file():
         return converted
@@ -79,7 +94,8 @@ def _on_disk(name: str) -> Path | None:
     if parts := _parts(file) if file else _choose_gguf(list(cached)):
         return cached[parts[0]] if all(part in cached for part in parts) else None
     if all(each in cached for each in _SETTINGS) and _has_all_weights(list(cached)):
-        return _convert(repository, cached["config.json"].parent)
+        folder = cached["config.json"].parent
+        return _convert(repository, folder) if convert else folder
     return None
 
 
