@@ -7,6 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 from steadyhand import threads
 from steadyhand.catalogue import language_of
+from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun, Setup
 from steadyhand.core.clock import now_in
 from steadyhand.core.decisions import Decisions
@@ -138,12 +139,12 @@ class Agent:
             metadata=options.get("metadata") or {},
         )
         state = begin(os.urandom(6).hex(), start, conversation)
-        return await self._drive(state, None, emit, new=True)
+        return await tracing.invoke_agent(state, self._drive(state, None, emit, new=True))
 
     async def _resume(self, run_id: str, decisions: Decisions, emit: Emit | None) -> Run:
         _check_names(decisions, Decisions)
         state = await load(self._setup.journal, run_id)
-        return await self._drive(state, decisions, emit, new=False)
+        return await tracing.invoke_agent(state, self._drive(state, decisions, emit, new=False))
 
     async def _drive(
         self, state: State, decisions: Decisions | None, emit: Emit | None, *, new: bool

@@ -164,6 +164,14 @@ class Hinted(Event):
 
 
 @dataclass(slots=True, kw_only=True)
+class Planned(Event):
+    """This call wrote the model's plan."""
+
+    call_id: str
+    steps: list[dict[str, str]]  # the whole plan: each step's `title` and `status`
+
+
+@dataclass(slots=True, kw_only=True)
 class LimitReached(Event):
     """The model gets one last request, for an answer."""
 

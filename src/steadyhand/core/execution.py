@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.events import CallFinished, Outcome, WriteStarted
 from steadyhand.core.facts import clip
@@ -76,7 +77,7 @@ async def _execute(run: ActiveRun, tool: Tool, call: Call) -> CallFinished:
     for guard in reversed(run.setup.guards.run_call):
         proceed = partial(_through, guard.run_call, run, proceed)
     began = time.perf_counter()
-    result = await proceed(call)
+    result = await tracing.execute_tool(call, proceed(call))
     if result.outcome != "ok" and isinstance(result.value, str):
         # Cut only after masking: half a phone number would not be recognised.
         result.value = clip(result.value, _ERROR_CHARACTERS)

@@ -6,6 +6,7 @@ import time
 from typing import Literal
 
 from steadyhand.catalogue import say
+from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.events import Hinted, LimitReached, ModelReplied, Reply, RunFinished
 from steadyhand.core.facts import facts
@@ -33,7 +34,7 @@ async def ask_model(run: ActiveRun) -> None:
         seconds = max(run.setup.limits.seconds / 2, _LEAST_SECONDS_FOR_LAST_ANSWER)
     began = time.perf_counter()
     try:
-        asking = run.setup.model.reply(_request(run), run.watcher)
+        asking = tracing.chat(run.setup.model, run.setup.model.reply(_request(run), run.watcher))
         reply = await (asking if seconds is None else asyncio.wait_for(asking, seconds))
     except (ModelError, TimeoutError) as error:
         if run.watcher:

@@ -16,6 +16,7 @@ from steadyhand.core.events import (
     LimitReached,
     ModelReplied,
     Outcome,
+    Planned,
     Reply,
     RunFinished,
     RunStarted,
@@ -62,10 +63,11 @@ class Call:
     attempt: WriteStarted | None = None  # began, with no recorded end
     attempts: int = 0  # since the latest approval
     in_doubt: bool = False  # an attempt was interrupted, so it may have happened
+    plans: bool = False  # it only wrote the model's plan: neither data nor a change
 
     @property
     def ran(self) -> bool:
-        return self.outcome in _RAN
+        return self.outcome in _RAN and not self.plans
 
     def __repr__(self) -> str:
         names = ("id", "name", "arguments", "result", "outcome")
@@ -94,6 +96,7 @@ class State:
     answer: Reply | None = None  # a reply without calls, not yet checked
     questions: dict[str, Call] = field(default_factory=dict)  # every approval id so far
     hinted: dict[str, int] = field(default_factory=dict)  # guard -> the round it last spoke after
+    plan: list[dict[str, str]] = field(default_factory=list)
     rounds: int = 0
     empty_replies: int = 0  # in a row
     usage: Usage = field(default_factory=Usage)
@@ -189,6 +192,8 @@ def apply(state: State, event: Event) -> State:
             state.conversation.vault.values.update(event.values)
         case Hinted():
             _hinted(state, event)
+        case Planned():
+            state.plan, calls[event.call_id].plans = event.steps, True
         case LimitReached():
             state.limit = event
         case RunFinished():

@@ -43,12 +43,18 @@ class CallEnded:
 
 
 @dataclass(slots=True)
+class PlanChanged:
+    steps: list[dict[str, str]]  # each with `title` and `status`
+    type: Literal["plan"] = "plan"
+
+
+@dataclass(slots=True)
 class RunEnded:
     run: Run
     type: Literal["end"] = "end"
 
 
-StreamEvent = RunBegan | Text | TextReset | CallBegan | CallEnded | RunEnded
+StreamEvent = RunBegan | Text | TextReset | CallBegan | CallEnded | PlanChanged | RunEnded
 
 
 class Watcher:

@@ -12,6 +12,7 @@ from steadyhand.core.events import (
     Event,
     Hinted,
     ModelReplied,
+    Planned,
     RunFinished,
     RunStarted,
     WriteAllowed,
@@ -21,7 +22,7 @@ from steadyhand.core.state import State
 from steadyhand.core.views import format_call
 from steadyhand.jsondata import as_text
 
-Stage = Literal["request", "decision", "approval", "execution", "feedback", "answer"]
+Stage = Literal["request", "decision", "plan", "approval", "execution", "feedback", "answer"]
 
 
 @dataclass(slots=True, frozen=True)
@@ -64,6 +65,9 @@ def _entries(state: State, event: Event) -> Iterator[Entry]:
             text = f"{format_call(call.name, call.arguments)}: {say(f'outcomes.{event.outcome}')}"
             yield Entry(at, "execution", text, event.seconds)
             yield Entry(at, "feedback", event.shown, guards=event.guards)
+        case Planned(steps=steps):
+            lines = [say(f"planning.{step['status']}", title=step["title"]) for step in steps]
+            yield Entry(at, "plan", "\n".join(lines))
         case Hinted():
             yield Entry(at, "feedback", event.text, guards=[event.guard])
         case RunFinished():

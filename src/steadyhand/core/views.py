@@ -38,6 +38,7 @@ class Run:
     session: str | None = None
     user: str | None = None
     metadata: JsonObject = field(default_factory=dict, repr=False)
+    plan: list[dict[str, str]] = field(default_factory=list, repr=False, kw_only=True)
 
     def __str__(self) -> str:
         return self.text
@@ -69,6 +70,7 @@ def view(state: State) -> Run:
         start.session,
         start.user,
         start.metadata,
+        plan=reveal([dict(step) for step in state.plan]),
     )
 
 

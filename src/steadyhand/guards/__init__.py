@@ -7,6 +7,7 @@ from steadyhand.errors import UsageError
 from steadyhand.guards.cache import Cache
 from steadyhand.guards.loops import Loops
 from steadyhand.guards.order import Order
+from steadyhand.guards.planning import Planning
 from steadyhand.guards.policy import Policy
 from steadyhand.guards.privacy import Privacy
 from steadyhand.guards.repeats import Repeats
@@ -19,6 +20,7 @@ __all__ = [
     "Cache",
     "Loops",
     "Order",
+    "Planning",
     "Policy",
     "Privacy",
     "Repeats",

@@ -19,6 +19,8 @@ class Loops(Guard):
         if state.rounds < 3 or not state.calls or state.calls[-1].round != state.rounds:
             return None
         recent = _recent(run)
+        if not all(call.plans for call in recent[:3]):  # only planning and nothing else is a loop
+            recent = [call for call in recent if not call.plans]
         latest = [(call, _times(call, recent)) for call in recent if call.round == state.rounds]
         call, most = max(latest, key=lambda pair: pair[1], default=(None, 0))
         if call is None or most < 2:

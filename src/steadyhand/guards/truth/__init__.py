@@ -13,7 +13,8 @@ class Truth(Guard):
     """Asks for a correction when the answer contradicts the calls. In doubt, it passes."""
 
     async def check_answer(self, text: str, run: ActiveRun) -> Correction | None:
-        calls, tokens = run.state.calls, set(TOKEN.findall(text.lower()))
+        calls = [call for call in run.state.calls if not call.plans]
+        tokens = set(TOKEN.findall(text.lower()))
         rules = []
         missed = any(call.effect == "write" and not happened(call) for call in calls)
         narrates = "i" in tokens and any(token.endswith("ed") for token in tokens)

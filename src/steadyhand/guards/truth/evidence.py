@@ -134,7 +134,7 @@ class Rows:
 class Evidence:
     def __init__(self, answer: str, run: ActiveRun) -> None:
         self.answer, self.run = answer, run
-        self.calls = run.state.calls
+        self.calls = [call for call in run.state.calls if not call.plans]
         self.prompt = plain(run.state.start.prompt).lower()
         self.lines = own_lines(answer)
         self.spoken = [unquoted(line).lower() for line in self.lines]
@@ -152,7 +152,8 @@ class Evidence:
     @cached_property
     def earlier(self) -> list[Call]:
         now = {call.id for call in self.calls}
-        return [call for call in self.run.state.conversation.calls.values() if call.id not in now]
+        calls = self.run.state.conversation.calls.values()
+        return [call for call in calls if call.id not in now and not call.plans]
 
     @cached_property
     def reads(self) -> list[Call]:
@@ -188,5 +189,5 @@ class Evidence:
             elif isinstance(message, UserMessage) and message.text:
                 told += [*answers, message.content]
                 answers = []
-        told += [as_text(call.arguments) for call in state.conversation.calls.values()]
+        told += [as_text(call.arguments) for call in (*self.earlier, *self.calls)]
         return plain("\n".join(told)).lower()
