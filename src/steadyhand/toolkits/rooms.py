@@ -3,7 +3,6 @@
 import datetime as dt
 import os
 import time as clock
-import unicodedata
 from typing import Annotated, Any
 
 import sqlalchemy as sa
@@ -15,7 +14,7 @@ from steadyhand.jsondata import Json
 from steadyhand.toolkits.calendar import Calendar
 from steadyhand.toolkits.calendar.errors import CalendarError, in_language_of
 from steadyhand.toolkits.calendar.times import Minutes, Slot, when
-from steadyhand.toolkits.store import Store, discard
+from steadyhand.toolkits.store import Store, discard, folded
 
 Row = dict[str, Any]
 People = Annotated[int, Field(ge=1, le=100_000)]
@@ -176,7 +175,9 @@ class Rooms(Toolkit):
         zone = context.now.tzinfo
         with in_language_of(context):
             coming = Slot(int(context.now.timestamp()), 2**40)
-            return self.bookings(context.user, zone, Slot.days(date, None, zone) if date else coming)
+            return self.bookings(
+                context.user, zone, Slot.days(date, None, zone) if date else coming
+            )
 
     def _preview_cancel(self, context: Context, id: int) -> str:
         with in_language_of(context), self._store.reading() as connection:
@@ -270,7 +271,7 @@ class Rooms(Toolkit):
 
 
 def _key(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(folded(name).split())
 
 
 def _future_slot(context: Context, date: dt.date, time: dt.time, minutes: int) -> Slot:
@@ -314,11 +315,16 @@ def _insert(connection: sa.Connection, user: str | None, name: str, booking: Row
     room = _room(connection, name)
     row = {"room_key": room.key, "user_name": user or "", **booking}
     try:
-        return connection.scalar(_bookings.insert().returning(_bookings.c.id), row)
+        added = connection.execute(_bookings.insert().returning(_bookings.c.id), row)
+        return int(added.scalar_one())
     except sa.exc.IntegrityError:
         raise CalendarError("rooms.taken", room=room.name) from None
 
 
 def _row(booking: Any, zone: dt.tzinfo | None) -> Row:
-    row = {"id": booking.id, "room": booking.name, **Slot(booking.starts, booking.ends).fields(zone)}
+    row = {
+        "id": booking.id,
+        "room": booking.name,
+        **Slot(booking.starts, booking.ends).fields(zone),
+    }
     return row | ({"meeting": booking.meeting} if booking.meeting else {})

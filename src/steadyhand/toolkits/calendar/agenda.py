@@ -94,7 +94,9 @@ class Agenda:
             every = whole_series or not series.repeats
             left, removed = (None, series) if every else edits.without(series, which, self.zone)
             row = which.row(self.zone) | _scope(series, every)
-            return Change(left, row, removed, f"{which.title} {row['date']} {row.get('time', '')}".strip())
+            return Change(
+                left, row, removed, f"{which.title} {row['date']} {row.get('time', '')}".strip()
+            )
 
         result = self._change(key, id, edit)
         return {name: value for name, value in result.items() if name != "id"}
@@ -113,10 +115,10 @@ class Agenda:
             return Change(series or taken, {})
 
         if is_occurrence:
-            if self.backend.apply(connection, self.user, taken.uid, rejoin)["restored"]:
+            if self.backend.restore(connection, self.user, taken.uid, rejoin)["restored"]:
                 return
             taken = edits.detached(taken, f"{ics.digest(text)}@steadyhand")
-        self.backend.apply(connection, self.user, taken.uid, put_back)
+        self.backend.restore(connection, self.user, taken.uid, put_back)
 
     def load(self, text: str) -> Counter[str]:
         """Counts the events that were "added", "updated" and "known"."""

@@ -43,8 +43,8 @@ class Backend(Protocol):
     def change(self, user: str, key: str, uid: str, edit: Edit) -> Row:
         """Edit a series, once for this idempotency key. The result gains the series' id."""
 
-    def apply(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
-        """Edit a series as part of the caller's transaction."""
+    def restore(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
+        """Edit a series in the trash's transaction, perhaps before this back end was ever used."""
 
     def load(self, user: str, edits: dict[str, Edit]) -> list[Row]:
         """Edit many series, by UID."""

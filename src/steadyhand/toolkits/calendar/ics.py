@@ -158,7 +158,9 @@ def _place(event: Event, found: dict[str, Series]) -> Series:
 
 
 def _identity(event: Event) -> str:
-    return "|".join([*map(str, bounds(event)), *(text_of(event, n) for n in ("SUMMARY", "LOCATION"))])
+    return "|".join(
+        [*map(str, bounds(event)), *(text_of(event, n) for n in ("SUMMARY", "LOCATION"))]
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -72,7 +72,8 @@ class LocalEvents:
             return None
         mine = (_events.c.id == int(id[1:]), _events.c.user_name == user)
         with self._store.reading() as connection:
-            return connection.scalar(sa.select(_events.c.uid).where(*mine))
+            uid: str | None = connection.scalar(sa.select(_events.c.uid).where(*mine))
+        return uid
 
     def get(self, user: str, uid: str) -> Series | None:
         with self._store.reading() as connection:
@@ -80,10 +81,14 @@ class LocalEvents:
         return None if row is None else ics.read(row.ics)[0]
 
     def change(self, user: str, key: str, uid: str, edit: Edit) -> Row:
-        result: Row = self._store.once(key, lambda c: self.apply(c, user, uid, edit))
+        result: Row = self._store.once(key, lambda c: self._apply(c, user, uid, edit))
         return result
 
-    def apply(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
+    def restore(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
+        _metadata.create_all(connection)
+        return self._apply(connection, user, uid, edit)
+
+    def _apply(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
         row = connection.execute(_by_uid, {"user": user, "uid": uid}).first()
         before = None if row is None else ics.read(row.ics)[0]
         change = edit(before)
@@ -103,7 +108,8 @@ class LocalEvents:
             before = ics.read(seen[uid].ics)[0] if uid in seen else None
             change = edit(before)
             results[uid] = change.result
-            if change.series is not None and change.series is not before and change.series.text:
+            if change.series is not None and change.series is not before:
+                _ = change.series.text  # worked out once, and kept
                 prepared[uid] = change, _spans_of(change.series)
         with self._store.writing() as connection:
             current = {row.uid: row for row in connection.execute(mine)}
@@ -111,7 +117,7 @@ class LocalEvents:
                 if current.get(uid) == seen.get(uid):
                     _save(connection, user, seen[uid].id if uid in seen else None, change, spans)
                 else:
-                    results[uid] = self.apply(connection, user, uid, edits[uid])
+                    results[uid] = self._apply(connection, user, uid, edits[uid])
         return list(results.values())
 
 
@@ -122,7 +128,7 @@ def _save(
     if change.series is None:
         connection.execute(_events.delete().where(_events.c.id == id))
     else:
-        row = {"ics": change.series.text, "indexed_at": int(time.time())}
+        row: Row = {"ics": change.series.text, "indexed_at": int(time.time())}
         if id is None:
             row |= {"user_name": user, "uid": change.series.uid}
             id = connection.scalar(_insert_event, row)

@@ -44,7 +44,8 @@ class RemoteEvents:
             return None
         query = sa.select(_links.c.uid).where(_links.c.id == int(id[1:]), self._here())
         with self._store.reading() as connection:
-            return connection.scalar(query)
+            uid: str | None = connection.scalar(query)
+        return uid
 
     def get(self, user: str, uid: str) -> Series | None:
         return _parsed(self._account.get(self._path(uid)))
@@ -76,8 +77,9 @@ class RemoteEvents:
         result: Row = self._store.once(key, lambda _: begun["result"])
         return result
 
-    def apply(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
-        path = self._path(uid)
+    def restore(self, connection: sa.Connection, user: str, uid: str, edit: Edit) -> Row:
+        _metadata.create_all(connection)
+        path = self._path_in(connection, uid)
         file = self._account.get(path)
         before = _parsed(file)
         change = edit(before)
@@ -97,7 +99,9 @@ class RemoteEvents:
             try:
                 self._send(file.path if file else self._path(uid), change, file, before)
             except CalendarError as error:
-                raise CalendarError("calendar.import_broke", done=len(results), why=error) from error
+                raise CalendarError(
+                    "calendar.import_broke", done=len(results), why=error
+                ) from error
             results.append(change.result)
         return results
 
@@ -120,9 +124,12 @@ class RemoteEvents:
         return _links.c.calendar == self._calendar
 
     def _path(self, uid: str) -> str:
-        query = sa.select(_links.c.path).where(self._here(), _links.c.uid == uid)
         with self._store.reading() as connection:
-            known: str | None = connection.scalar(query)
+            return self._path_in(connection, uid)
+
+    def _path_in(self, connection: sa.Connection, uid: str) -> str:
+        query = sa.select(_links.c.path).where(self._here(), _links.c.uid == uid)
+        known: str | None = connection.scalar(query)
         return known or f"{urlsplit(self._account.address).path}{ics.digest(uid)}.ics"
 
     def _link(self, connection: sa.Connection, uid: str, path: str) -> str:

@@ -40,7 +40,7 @@ def checked_steps(rule: Any, start: dt.date, title: str) -> int:
     if steps > MOST_STEPS or len(text) > 1000:
         raise CalendarError("calendar.rule_too_dense", title=title, rule=text[:200])
 
-    endless = vRecur({part: rule[part] for part in rule if part not in ("COUNT", "UNTIL")})
+    endless: Any = vRecur({part: rule[part] for part in rule if part not in ("COUNT", "UNTIL")})
     if not _ever_matches(endless.to_ical().decode(), as_datetime(start).replace(tzinfo=None)):
         raise CalendarError("calendar.rule_never", title=title, rule=text[:200])
     return steps

@@ -31,8 +31,7 @@ class Calendar(Toolkit):
     """Events are kept in `store`, or with an `account` on its server."""
 
     keywords = (
-        "calendar schedule agenda event meeting appointment "
-        "日历 日程 行程 安排 会议 开会 约会 活动"
+        "calendar schedule agenda event meeting appointment 日历 日程 行程 安排 会议 开会 约会 活动"
     )
     kind = "event"
 
