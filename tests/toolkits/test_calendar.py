@@ -171,6 +171,7 @@ SHANGHAI = "UID:a|DTSTART;TZID=Asia/Shanghai:20380301T090000"
         (ics(CUSTOM, head=custom("+0300")), ["03-01 14:00"]),
         (ics(CUSTOM + "|RRULE:FREQ=DAILY;COUNT=1", head=custom("+0500")), ["03-01 12:00"]),
         (ics("DTSTART:20380301T090000"), ["03-01 09:00"]),
+        (ics(SHANGHAI).replace("\r\n", "  \r"), ["03-01 09:00"]),
         (ics(SHANGHAI + "|STATUS:CANCELLED"), []),
         (ics(SHANGHAI + "|RRULE:FREQ=DAILY;UNTIL=20380302"), ["03-01 09:00", "03-02 09:00"]),
         (

@@ -131,7 +131,8 @@ class Agenda:
                 return Change(old, {"outcome": "known"})
             return Change(after, {"outcome": "updated"}, old, old.first(self.zone).title)
 
-        changes: dict[str, Edit] = {new.uid: partial(edit, new) for new in ics.read(text)}
+        found = ics.read(ics.tidied(text))
+        changes: dict[str, Edit] = {new.uid: partial(edit, new) for new in found}
         return Counter(row["outcome"] for row in self.backend.load(self.user, changes))
 
     def dump(self) -> tuple[str, int]:

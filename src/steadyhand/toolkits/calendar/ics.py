@@ -51,6 +51,12 @@ def read(text: str) -> list[Series]:
     return list(found.values())
 
 
+def tidied(text: str) -> str:
+    """Unfolded, and without the line ends and trailing spaces that an editor may leave."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n ", "").replace("\n\t", "")
+    return "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+
+
 def write(all_series: Iterable[Series]) -> str:
     """One calendar that defines every zone it names, as other programs expect."""
     zones: dict[str, Any] = {}
