@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from steadyhand.journal.log import Log as Log
     from steadyhand.models import Model as Model
     from steadyhand.tools import tool as tool
+    from steadyhand.tools.lint import lint as lint
     from steadyhand.tools.toolkit import Toolkit as Toolkit
 
 # Each name is imported on first use, so that `import steadyhand` and `--help` load nothing heavy.
@@ -56,6 +57,7 @@ _NAMES = {
     "journal.log": "Log",
     "models": "Model",
     "tools": "tool",
+    "tools.lint": "lint",
     "tools.toolkit": "Toolkit",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}

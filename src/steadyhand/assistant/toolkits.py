@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from steadyhand import Tool, Toolkit
 from steadyhand.assistant.calendar import calendar_for
 from steadyhand.assistant.home import Home
 from steadyhand.assistant.settings import ToolkitName
 from steadyhand.toolkits.calculator import Calculator
+from steadyhand.toolkits.calendar import Calendar
 from steadyhand.toolkits.commands import Commands
 from steadyhand.toolkits.files import Files
 from steadyhand.toolkits.http import Http
@@ -29,6 +31,16 @@ def restorables(home: Home) -> list[Restorable]:
 
 def built_in_tools(home: Home) -> list[Tool]:
     return list(_tools(home))
+
+
+def every_built_in_tool(scratch: Path) -> list[Tool]:
+    """Whatever the settings say, to be looked at and not called."""
+    store = scratch / "data.db"
+    calendar = Calendar(store)
+    toolkits: list[Toolkit] = [Todos(store), calendar, Weather(), Calculator()]
+    toolkits += [Rooms(store, calendar), Mail(store), Memory(store), Files([scratch])]
+    toolkits += [Http(["example.com"]), Trash(store, []), Knowledge(scratch / "knowledge.db")]
+    return [tool for toolkit in toolkits for tool in toolkit]
 
 
 def _tools(home: Home) -> Iterator[Tool]:

@@ -31,8 +31,10 @@ _COMMANDS = {
     "memory": "memory",
     "trash": "trash",
     "conversations": "conversations",
+    "lint": "lint",
     "eval": "eval",
     "doctor": "doctor",
+    "mcp": "mcp",
 }
 
 

@@ -46,7 +46,7 @@ class Calculator(Toolkit):
         amount: int,
         unit: Literal["days", "weeks", "months", "years"],
     ) -> JsonObject:
-        """Find the date some time after or before a date.
+        """Find the date some time after or before a date. Use it to count forward or back.
 
         Args:
             date: The day to start from.
@@ -70,7 +70,7 @@ class Calculator(Toolkit):
         keywords="how many days between until since left 多少天 几天 相差 相隔 距离 还有",
     )
     def count_days(self, start: datetime.date, end: datetime.date) -> JsonObject:
-        """Count the days from one date to another. From today to tomorrow is 1.
+        """Count the days from one date to another. Use it for how many days; tomorrow is 1.
 
         Args:
             start: The first date.
@@ -80,7 +80,7 @@ class Calculator(Toolkit):
 
     @tool(effect="read", local=True, keywords="weekday day of the week 星期几 周几 礼拜几")
     def get_weekday(self, context: Context, date: datetime.date) -> JsonObject:
-        """Find the day of the week of a date.
+        """Find the day of the week of a date. Use it when asked which weekday.
 
         Args:
             date: The date.

@@ -79,7 +79,7 @@ class Mail(Toolkit):
 
     @tool(effect="read", local=True, keywords="list show see unsent 查看 列出 哪些 草稿箱")
     def get_email_drafts(self, context: Context) -> list[JsonObject]:
-        """List the email drafts that are not yet sent. It cannot read the user's inbox."""
+        """List the unsent email drafts. Use it when asked for them. It cannot read the inbox."""
         rows = self.find(context.user, ("draft", "unknown"))
         return [{name: value for name, value in row.items() if value} for row in rows]
 
@@ -95,7 +95,7 @@ class Mail(Toolkit):
         keywords="delete remove discard 删除 删掉 丢弃",
     )
     def delete_email_draft(self, context: Context, id: int) -> JsonObject:
-        """Move an email draft to the trash.
+        """Move an email draft to the trash. Use it when a draft is no longer wanted.
 
         Args:
             id: The id that get_email_drafts shows.

@@ -106,7 +106,7 @@ class Todos(TodoList, Toolkit):
         date: datetime.date | None = None,
         status: Status | None = None,
     ) -> JsonObject:
-        """Rename a todo, move it to another day or reopen it. Give only what changes.
+        """Rename a todo, move it to another day or reopen it. Use it to edit; give only changes.
 
         Args:
             id: The id that get_todo_items or search_todos shows.
