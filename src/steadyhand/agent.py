@@ -3,14 +3,16 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
-from typing import Any, TypedDict, Unpack
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self, TypedDict, Unpack
 
 from steadyhand import threads
 from steadyhand.catalogue import language_of
 from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun, Setup
 from steadyhand.core.clock import now_in
-from steadyhand.core.decisions import Decisions
+from steadyhand.core.decisions import Decisions, reusable
 from steadyhand.core.driver import drive, look_up
 from steadyhand.core.events import RunStarted
 from steadyhand.core.guard import Guard, Guards
@@ -24,7 +26,7 @@ from steadyhand.core.views import Pending, Run, view
 from steadyhand.errors import DefinitionError, UsageError
 from steadyhand.guards import with_defaults
 from steadyhand.journal import open_journal
-from steadyhand.jsondata import JsonObject, well_formed
+from steadyhand.jsondata import JsonObject, is_data, well_formed
 from steadyhand.models import resolve
 from steadyhand.tools import tool
 from steadyhand.tools.toolkit import Toolkit
@@ -71,6 +73,9 @@ class Agent:
         _expect("instructions", instructions, isinstance(instructions, str | None), "str")
         _expect("limits", limits, isinstance(limits, Limits | None), "Limits(...)")
         _expect("approve", approve, approve is None or callable(approve), "function(call) -> bool")
+        _expect("guards", guards, isinstance(guards, Iterable), "[guard, ...]")
+        _expect("store", store, isinstance(store, str | os.PathLike | None), '"runs.db"')
+        _expect("timezone", timezone, isinstance(timezone, str | None), '"Asia/Shanghai"')
         if timezone is not None:
             now_in(timezone)
         self._approve = approve
@@ -109,13 +114,27 @@ class Agent:
 
     async def cancel(self, run_id: str) -> Run:
         """End a waiting or interrupted run without running anything more."""
-        state = await load(self._setup.journal, run_id)
+        state = await self._load_root(run_id)
         await drive(ActiveRun(self._setup, state, None, new=False), cancel=True)
         return view(state)
 
     async def get(self, run_id: str) -> Run:
         """A run as it stands, without going on with it."""
         return view(await look_up(self._setup.journal, run_id))
+
+    def as_tool(self, name: str, description: str) -> Tool:
+        """This agent as a tool of another, whose store, approvals, limits and policy then apply."""
+        from steadyhand.tools.agents import agent_tool
+
+        return agent_tool(self._setup, name, description)
+
+    def as_router(self) -> Self:
+        """An agent like this one that hands each task to a specialist: one for each toolkit."""
+        from steadyhand.tools.agents import specialists
+
+        router = copy(self)
+        router._setup = replace(self._setup, tools=_by_name(specialists(self._setup)))
+        return router
 
     async def _start(self, prompt: str, options: RunOptions, emit: Emit | None) -> Run:
         _check_names(options, RunOptions)
@@ -124,8 +143,10 @@ class Agent:
         if len(prompt) > MAX_PROMPT_CHARACTERS:
             raise UsageError("run.prompt_too_long", length=len(prompt), limit=MAX_PROMPT_CHARACTERS)
         session, user = options.get("session"), options.get("user")
-        _expect("session", session, isinstance(session, str | None), "str")
-        _expect("user", user, isinstance(user, str | None), "str")
+        for name, text in (("session", session), ("user", user)):
+            _expect(name, text, text is None or is_data(text, str), "str")
+        metadata = options.get("metadata") or {}
+        _expect("metadata", metadata, not metadata or is_data(metadata, dict), "JSON")
         conversation = await conversation_of(self._setup.journal, session, user)
         now = now_in(self._timezone)
         start = RunStarted(
@@ -136,15 +157,20 @@ class Agent:
             salt=conversation.vault.salt or os.urandom(8).hex(),
             session=session,
             user=user,
-            metadata=options.get("metadata") or {},
+            metadata=metadata,
         )
         state = begin(os.urandom(6).hex(), start, conversation)
         return await tracing.invoke_agent(state, self._drive(state, None, emit, new=True))
 
     async def _resume(self, run_id: str, decisions: Decisions, emit: Emit | None) -> Run:
         _check_names(decisions, Decisions)
-        state = await load(self._setup.journal, run_id)
+        state, decisions = await self._load_root(run_id), reusable(decisions)
         return await tracing.invoke_agent(state, self._drive(state, decisions, emit, new=False))
+
+    async def _load_root(self, run_id: str) -> State:
+        """A sub-agent's run goes on only as part of the outermost one."""
+        state = await load(self._setup.journal, run_id)
+        return await load(self._setup.journal, state.root) if state.start.parent else state
 
     async def _drive(
         self, state: State, decisions: Decisions | None, emit: Emit | None, *, new: bool

@@ -52,6 +52,9 @@ for line in sys.stdin:
     order = json.loads(line)
     approve = (lambda _: True) if order.get("trust") else None
     agent = Agent(model, [get_balance, pay], store=folder / "runs.db", approve=approve)
+    for _ in range(int(os.environ.get("LEDGER_DEPTH", 0))):
+        clerk = agent.as_tool("ask_clerk", "Handles payments.")
+        agent = Agent(model, [clerk], store=folder / "runs.db", approve=approve)
     if "file_limit" in order:
         import resource
 

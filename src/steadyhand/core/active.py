@@ -1,8 +1,10 @@
 """A run in the driver's hands: its state, and the means to add to it."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from steadyhand.catalogue import say
 from steadyhand.core.clock import local_time
@@ -30,7 +32,16 @@ class Setup:
 
 
 class ActiveRun:
-    def __init__(self, setup: Setup, state: State, watcher: Watcher | None, *, new: bool) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        state: State,
+        watcher: Watcher | None,
+        *,
+        new: bool,
+        parent: "ActiveRun | None" = None,
+    ) -> None:
+        self.parent = parent
         self.setup = setup
         self.state = state
         self.watcher = watcher
@@ -78,13 +89,25 @@ class ActiveRun:
         self._uncommitted.append(event)
 
     def _record_placeholders(self) -> None:
-        if values := self.vault.unrecorded:
+        # The outermost run keeps them all, for its sub-agents and for later turns.
+        if self.parent is None and (values := self.vault.unrecorded):
             self.vault.unrecorded = {}
             self.record(ValuesMasked(values=values, at=self.state.updated_at))
 
+    @cached_property
+    def _committing(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
     async def commit(self) -> None:
+        if self.parent:  # first, since our events may need its placeholders
+            async with self.parent._committing:  # sub-agents that only read run side by side
+                events = len(self._uncommitted)
+                await self.parent.commit()
+            if len(self._uncommitted) > events:  # a call ended meanwhile, perhaps with new ones
+                return await self.commit()
         self._record_placeholders()
         if events := self._uncommitted:
             self._uncommitted = []
             await self.setup.journal.append(self.state, events)
             self.stored = True
+        return None

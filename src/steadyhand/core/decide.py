@@ -33,6 +33,13 @@ class RunWrite:
 
 
 @dataclass(slots=True)
+class Delegate:
+    """Drive a sub-agent that can write. One that only reads is among `RunReads`."""
+
+    call: Call
+
+
+@dataclass(slots=True)
 class Doubt:
     """A write began and has no recorded end: a person must settle it."""
 
@@ -63,7 +70,18 @@ class Pause:
     """The run has finished, or waits for a person."""
 
 
-Step = AskModel | Screen | RunReads | RunWrite | Doubt | Close | CheckAnswer | ReachLimit | Pause
+Step = (
+    AskModel
+    | Screen
+    | RunReads
+    | RunWrite
+    | Delegate
+    | Doubt
+    | Close
+    | CheckAnswer
+    | ReachLimit
+    | Pause
+)
 
 
 def decide(state: State, limits: Limits) -> Step:
@@ -75,7 +93,7 @@ def decide(state: State, limits: Limits) -> Step:
         return CheckAnswer(state.answer)
     if state.limit:
         return AskModel()
-    if limits.calls and len(state.calls) > limits.calls:
+    if limits.calls and len(state.calls) + state.inner_calls > limits.calls:
         return ReachLimit("calls", limits.calls)
     if limits.tokens and state.usage.total_tokens >= limits.tokens:
         return ReachLimit("tokens", limits.tokens)
@@ -92,6 +110,8 @@ def _next_in_batch(batch: list[Call]) -> Step:
     if new := [call for call in unfinished if call.effect is None]:
         return Screen(new)
     call = unfinished[0]
+    if call.child and call.child.batch and isinstance(_next_in_batch(call.child.batch), Pause):
+        return Pause()
     if call.effect == "read":
         return RunReads(list(takewhile(lambda each: each.effect == "read", unfinished)))
     if call.attempt:
@@ -101,6 +121,8 @@ def _next_in_batch(batch: list[Call]) -> Step:
         return Close(call, _outcome_unrun(call))
     if any(_holds_back(earlier) for earlier in batch if earlier.number < call.number):
         return Close(call, "skipped")
+    if call.run_id:
+        return Delegate(call)
     return RunWrite(call) if call.approved_by and not call.question else Pause()
 
 
@@ -116,4 +138,4 @@ def _outcome_unrun(call: Call) -> Outcome:
 
 def _holds_back(call: Call) -> bool:
     # A call to an unknown tool has no effect recorded, and may have been meant as a write.
-    return call.effect != "read" and call.outcome not in ("ok", "duplicate")
+    return call.effect != "read" and not (call.complete and call.outcome in ("ok", "duplicate"))

@@ -1,9 +1,9 @@
 """What a person says about waiting writes, checked and turned into events."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TypedDict
+from typing import Any, TypedDict, cast
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.events import Decided, Verdict
@@ -12,6 +12,7 @@ from steadyhand.core.results import to_data
 from steadyhand.core.screening import bind
 from steadyhand.core.state import Call, State
 from steadyhand.core.tool import InvalidArguments
+from steadyhand.core.views import view
 from steadyhand.errors import UsageError
 from steadyhand.jsondata import JsonObject, well_formed
 
@@ -38,14 +39,17 @@ def expired(state: State) -> list[Decided]:
 async def record_decisions(run: ActiveRun, decisions: Decisions) -> None:
     """All or none: a mistake in one raises before any is committed."""
     state = run.state
+    _check_types(decisions)
     for event in expired(state):
         run.record(event)
-    by = decisions.get("by") or state.start.user or "user"
+    by = well_formed(decisions.get("by") or state.start.user or "user")
     deny, edit = decisions.get("deny") or (), decisions.get("edit") or {}
     for question_id, verdict in _verdicts(decisions).items():
         call = state.questions.get(question_id)
+        if call is None and _is_for_another(state, question_id):
+            continue
         if call is None:
-            waiting = ", ".join(each.question.id for each in state.batch if each.question)
+            waiting = ", ".join(each.id for each in view(state).pending)
             raise UsageError("run.unknown_approval", id=question_id, waiting=waiting or "-")
         if call.question is None or call.question.id != question_id:
             continue  # already decided
@@ -56,7 +60,7 @@ async def record_decisions(run: ActiveRun, decisions: Decisions) -> None:
             event.note = run.mask(well_formed(note))
         if verdict == "approved":
             tool_for(run, call)
-            event.always = decisions.get("always", False)
+            event.always = bool(decisions.get("always"))
             if question_id in edit:
                 event.arguments = await _edited(run, call, edit[question_id])
         run.record(event)
@@ -64,6 +68,41 @@ async def record_decisions(run: ActiveRun, decisions: Decisions) -> None:
         allowed_by = state.conversation.allowed.get(call.name)
         if allowed_by and call.question and call.question.reason == "approval":
             run.record(Decided(id=call.question.id, verdict="approved", by=allowed_by))
+
+
+def _check_types(decisions: Mapping[str, Any]) -> None:
+    """approve={id: False} must not approve, nor always="no" allow."""
+
+    def maps_to(value: object, kind: Any) -> bool:
+        return isinstance(value, Mapping) and all(isinstance(v, kind) for v in value.values())
+
+    for name, value in decisions.items():
+        ids = isinstance(value, Iterable) and not isinstance(value, Mapping)
+        fits, expected = {
+            "approve": (ids, "[id, ...]"),
+            "happened": (ids, "[id, ...]"),
+            "deny": (ids or maps_to(value, str | None), '[id, ...] | {id: "why"}'),
+            "edit": (maps_to(value, dict), "{id: {name: value}}"),
+            "always": (isinstance(value, bool), "True | False"),
+            "by": (isinstance(value, str), "str"),
+        }.get(name, (True, ""))
+        if not fits and value is not None:
+            raise UsageError("run.bad_option", name=name, expected=expected, value=f"{value!r:.80}")
+
+
+def _is_for_another(state: State, question_id: str) -> bool:
+    """Whether a run above or below this one has asked it."""
+    if state.start.parent and not question_id.startswith(f"{state.id}-"):
+        return True
+    begun = (call for call in state.calls if call.child or call.inner)
+    return any(question_id.startswith(f"{call.run_id}-") for call in begun)
+
+
+def reusable(decisions: Decisions) -> Decisions:
+    """Each run of a family reads the ids, so a generator of them would not do."""
+    return cast(
+        Decisions, {k: list(v) if isinstance(v, Iterator) else v for k, v in decisions.items()}
+    )
 
 
 def _verdicts(decisions: Decisions) -> dict[str, Verdict]:

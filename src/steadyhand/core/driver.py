@@ -2,12 +2,13 @@
 
 from typing import assert_never
 
-from steadyhand.core import execution, rounds, screening
+from steadyhand.core import execution, nesting, rounds, screening, tracing
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.decide import (
     AskModel,
     CheckAnswer,
     Close,
+    Delegate,
     Doubt,
     Pause,
     ReachLimit,
@@ -17,10 +18,11 @@ from steadyhand.core.decide import (
     decide,
 )
 from steadyhand.core.decisions import Decisions, expired, record_decisions
+from steadyhand.core.events import LimitReached
 from steadyhand.core.facts import facts
 from steadyhand.core.journal import Journal, catch_up, hold, load
 from steadyhand.core.limits import Limits
-from steadyhand.core.state import State, apply
+from steadyhand.core.state import Call, State, apply
 from steadyhand.errors import ModelError, StoreError
 
 
@@ -37,10 +39,12 @@ async def drive(
         if finished := state.end is not None:
             return
         if cancel:
-            _cancel(run)
+            await _cancel(run)
         else:
             if state.questions or decisions:
                 await record_decisions(run, decisions or {})
+            for call in [call for call in state.batch if call.child]:
+                await _delegate(run, call, decisions)
             await _advance(run)
         await run.commit()
         if finished := state.end is not None:
@@ -64,7 +68,9 @@ async def _advance(run: ActiveRun) -> None:
                     await screening.screen(run, call)
             case RunReads(calls):
                 await run.commit()
-                await execution.run_reads(run, calls)
+                await execution.run_reads(run, nesting.take_turns(run, calls), _delegate)
+            case Delegate(call):
+                await _delegate(run, call)
             case RunWrite(call):
                 await execution.run_write(run, call)
                 await run.commit()
@@ -82,11 +88,24 @@ async def _advance(run: ActiveRun) -> None:
                 assert_never(step)
 
 
-def _cancel(run: ActiveRun) -> None:
+async def _delegate(
+    run: ActiveRun, call: Call, decisions: Decisions | None = None, *, cancel: bool = False
+) -> None:
+    """A sub-agent moves only while its parent is held, so one lock guards the whole family."""
+    if child := await nesting.enter(run, call):
+        await tracing.invoke_agent(child.state, drive(child, decisions, cancel=cancel), call.name)
+        if child.state.end:
+            await nesting.leave(run, call)
+
+
+async def _cancel(run: ActiveRun) -> None:
     """Nothing more runs. A write that may have happened still waits for a person."""
     state = run.state
+    run.record(LimitReached(reason="cancelled", explanation=run.say("limits.cancelled")))
     for call in list(state.batch):
-        if call.attempt:
+        if call.child:
+            await _delegate(run, call, cancel=True)
+        elif call.attempt:
             run.record(screening.doubt(state, call))
         elif call.outcome is None and not (call.in_doubt and call.question):
             screening.close(run, call, "skipped", run.say("calls.cancelled"))
@@ -97,17 +116,20 @@ def _cancel(run: ActiveRun) -> None:
 async def look_up(journal: Journal, run_id: str) -> State:
     """A run's state, with what needs no agent brought up to date: expiry, and dead writes."""
     state = await load(journal, run_id)
-    overdue = expired(state) or any(call.attempt for call in state.batch)
-    if not overdue or not await journal.acquire(run_id):  # held: its process is alive
+    overdue = any(
+        expired(each) or any(call.attempt for call in each.batch) for each in state.with_children()
+    )
+    if not overdue or not await journal.acquire(state.root):  # held: its process is alive
         return state
     try:
         await catch_up(journal, state)
-        step = decide(state, Limits())
-        doubts = [screening.doubt(state, step.call)] if isinstance(step, Doubt) else []
-        if events := [*doubts, *expired(state)]:
-            for event in events:
-                apply(state, event)
-            await journal.append(state, events)
+        for each in state.with_children():
+            step = decide(each, Limits())
+            doubts = [screening.doubt(each, step.call)] if isinstance(step, Doubt) else []
+            if events := [*doubts, *expired(each)]:
+                for event in events:
+                    apply(each, event)
+                await journal.append(each, events)
     finally:
-        await journal.release(run_id, finished=False)
+        await journal.release(state.root, finished=False)
     return state

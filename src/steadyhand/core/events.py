@@ -21,6 +21,7 @@ Outcome = Literal[
     "failed",  # the tool raised
     "timeout",  # a read that took too long
     "unknown",  # a write that may have happened, and that nobody wants run again
+    "interrupted",  # only in the log: an attempt at a write that has no recorded end
     "invalid",  # wrong name or arguments
     "refused",  # by a guard
     "duplicate",  # the same write has already run
@@ -88,6 +89,7 @@ class RunStarted(Event):
     session: str | None = None
     user: str | None = None
     metadata: JsonObject = field(default_factory=dict)
+    parent: str | None = None  # for a sub-agent, the run that called it
 
 
 @dataclass(slots=True, kw_only=True)
@@ -121,6 +123,7 @@ class ApprovalAsked(Event):
     reason: Reason
     preview: str | None = None
     expires_at: float | None = None
+    note: str | None = None  # what is known of an interrupted attempt
 
 
 @dataclass(slots=True, kw_only=True)
@@ -150,6 +153,26 @@ class CallFinished(Event):
     seconds: float = 0.0
     cached: bool = False
     guards: list[str] = field(default_factory=list)  # those that acted
+
+
+@dataclass(slots=True, kw_only=True)
+class Delegated(Event):
+    """The call goes to a sub-agent. Nobody is asked about that, only about its own writes."""
+
+    call_id: str
+    run_id: str
+
+
+@dataclass(slots=True, kw_only=True)
+class SubAgentEnded(Event):
+    """What its parent keeps of a sub-agent's run. The call's result follows."""
+
+    call_id: str
+    calls: list[JsonObject]  # see `Call.record`
+    allowed: dict[str, str]
+    usage: Usage
+    seconds: float
+    complete: bool  # it was not stopped, and its writes happened
 
 
 @dataclass(slots=True, kw_only=True)

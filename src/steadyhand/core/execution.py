@@ -3,17 +3,18 @@
 import asyncio
 import inspect
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
+from steadyhand.core.decide import Doubt, decide
 from steadyhand.core.events import CallFinished, Outcome, WriteStarted
 from steadyhand.core.facts import clip
 from steadyhand.core.guard import Proceed, Result
 from steadyhand.core.results import UnusableResult, to_data
-from steadyhand.core.screening import bind, close, finish, logger, vet
+from steadyhand.core.screening import bind, close, doubt, finish, logger, vet
 from steadyhand.core.state import Call
 from steadyhand.core.stream import CallBegan
 from steadyhand.core.tool import InvalidArguments, Tool
@@ -27,23 +28,32 @@ _ERROR_CHARACTERS = 500
 def tool_for(run: ActiveRun, call: Call) -> Tool:
     """The tool of a call that may have been screened by another process."""
     tool = run.find_tool(call.name)
-    if tool is None or tool.effect != call.effect:
+    if tool is None or tool.effect != call.effect or bool(tool.agent) != bool(call.run_id):
         raise UsageError("run.tool_missing", name=call.name, effect=call.effect)
     return tool
 
 
-async def run_reads(run: ActiveRun, calls: list[Call]) -> None:
+async def run_reads(
+    run: ActiveRun, calls: list[Call], delegate: Callable[[ActiveRun, Call], Awaitable[None]]
+) -> None:
     async def read(call: Call) -> None:
-        finish(run, call, await _execute(run, tool_for(run, call), call))
+        if call.run_id:
+            await delegate(run, call)
+        else:
+            finish(run, call, await execute(run, tool_for(run, call), call))
 
     if len(calls) == 1:
         return await read(calls[0])
     tasks = [asyncio.create_task(read(call)) for call in calls]
     try:
         await asyncio.gather(*tasks)
-    finally:
+    except BaseException:
         for task in tasks:
             task.cancel()
+        if any(call.run_id for call in calls):  # they must let go of their runs before we do
+            await asyncio.wait(tasks)
+        await run.commit()  # those that finished did run, and belong in the log
+        raise
 
 
 async def run_write(run: ActiveRun, call: Call) -> None:
@@ -52,9 +62,11 @@ async def run_write(run: ActiveRun, call: Call) -> None:
         return
     run.record(WriteStarted(call_id=call.id, idempotent=tool.idempotent))
     await run.commit()  # if this fails, the tool does not run
-    event = await _execute(run, tool, call)
-    if event.outcome == "timeout":
-        return  # it may still happen: like a crash, this leaves a start without an end
+    event = await execute(run, tool, call)
+    if event.outcome == "timeout":  # it may still happen: like a crash, a start without an end
+        if isinstance(decide(run.state, run.setup.limits), Doubt):
+            run.record(doubt(run.state, call, as_text(event.result)))
+        return
     if event.outcome != "ok" and call.in_doubt:
         event.outcome, event.shown = "unknown", f"{run.say('calls.unknown')} {event.shown}"
     if call.proposed is not None:
@@ -70,10 +82,14 @@ def close_write(run: ActiveRun, call: Call, outcome: Outcome) -> None:
     close(run, call, outcome, text)
 
 
-async def _execute(run: ActiveRun, tool: Tool, call: Call) -> CallFinished:
-    if run.watcher:
-        run.watcher.emit(CallBegan(call))
-    proceed: Proceed = partial(_invoke, run, tool)
+async def execute(
+    run: ActiveRun, tool: Tool, call: Call, proceed: Proceed | None = None
+) -> CallFinished:
+    """Take the call through the guards: to the tool's function, or to `proceed` in its place."""
+    if proceed is None:
+        if run.watcher:
+            run.watcher.emit(CallBegan(call))
+        proceed = partial(_invoke, run, tool)
     for guard in reversed(run.setup.guards.run_call):
         proceed = partial(_through, guard.run_call, run, proceed)
     began = time.perf_counter()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from steadyhand.catalogue import say
+from steadyhand.core.family import all_calls
 from steadyhand.core.state import Call, State
 from steadyhand.core.views import format_call
 from steadyhand.jsondata import Json, as_text
@@ -15,7 +16,7 @@ _MAX_CHARACTERS = 600
 def facts(state: State) -> str:
     latest = {
         format_call(call.name, call.arguments): call
-        for call in state.calls
+        for call in all_calls(state)
         if call.ran or (call.effect == "write" and call.outcome != "duplicate")
     }
     if not latest:

@@ -1,6 +1,7 @@
 """The one shape of all guards, ours and the user's."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -109,3 +110,10 @@ class Guards:
         self.mask = overriding("mask")
         self.check_answer = overriding("check_answer")
         self.after_run = overriding("after_run")
+
+    def under(self, parent: "Guards") -> "Guards":
+        """A sub-agent's guards: what its parent refuses or masks, it does too."""
+        both = copy(self)
+        both.check_call = list({id(g): g for g in (*self.check_call, *parent.check_call)}.values())
+        both.mask = list({id(g): g for g in (*self.mask, *parent.mask)}.values())
+        return both

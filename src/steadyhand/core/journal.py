@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from steadyhand.core.events import Event, RunStarted
+from steadyhand.core.family import handed_down
 from steadyhand.core.state import Conversation, State, apply, fold, replay
 from steadyhand.errors import StoreError, UsageError
-from steadyhand.jsondata import Json
+from steadyhand.jsondata import Json, is_data
 
 _POLL_SECONDS = 0.02
 
@@ -58,21 +59,40 @@ async def conversation_of(
 
 
 async def load(journal: Journal, run_id: str) -> State:
-    events = await journal.read(run_id) if isinstance(run_id, str) else []
+    events = await journal.read(run_id) if is_data(run_id, str) else []
     if not events:
         raise UsageError("run.unknown_run", id=run_id)
     start = events[0]
     if not isinstance(start, RunStarted):
         raise StoreError("store.inconsistent", id=run_id)
-    conversation = await conversation_of(journal, start.session, start.user, run_id)
+    if start.parent:
+        conversation = Conversation(vault=(await load(journal, start.parent)).conversation.vault)
+    else:
+        conversation = await conversation_of(journal, start.session, start.user, run_id)
     with _sound(run_id):
-        return fold(run_id, events, conversation)
+        state = fold(run_id, events, conversation)
+    await _find_children(journal, state)
+    return state
 
 
 async def catch_up(journal: Journal, state: State) -> None:
     """Apply what others appended while we did not hold the run."""
     for event in await journal.read(state.id, state.length):
         apply(state, event)
+    await _find_children(journal, state)
+
+
+async def _find_children(journal: Journal, state: State) -> None:
+    """Bring in the runs of the sub-agents that have begun, and whose calls have no result."""
+    for call in state.batch:
+        if call.run_id and not call.child and not call.outcome:
+            if not (events := await journal.read(call.run_id)):
+                continue
+            with _sound(call.run_id):
+                call.child = fold(call.run_id, events, handed_down(state, call))
+            await _find_children(journal, call.child)
+        elif call.child:
+            await catch_up(journal, call.child)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from steadyhand.core.events import Hinted, LimitReached, ModelReplied, Reply, Ru
 from steadyhand.core.facts import facts
 from steadyhand.core.guard import Hint, Stop
 from steadyhand.core.messages import Request
+from steadyhand.core.nesting import as_one_agent
 from steadyhand.errors import ModelError
 
 _EMPTY_REPLIES = 3
@@ -20,12 +21,16 @@ _LEAST_SECONDS_FOR_LAST_ANSWER = 5
 
 async def ask_model(run: ActiveRun) -> None:
     state = run.state
+    if (
+        state.limit and state.limit.reason == "cancelled"
+    ):  # it only waited for a doubt to be settled
+        return end(run, facts(state))
     for guard in () if state.limit else run.setup.guards.before_round:
         match await guard.before_round(run):
             case Hint(text):
-                run.record(Hinted(guard=guard.name, text=text))
+                run.record(Hinted(guard=guard.name, text=run.mask(text)))
             case Stop(reason, explanation):
-                return reach_limit(run, reason, explanation)
+                return reach_limit(run, reason, run.mask(explanation))
             case Reply() as reply:
                 return _record_reply(run, reply, 0.0)
 
@@ -60,13 +65,14 @@ async def check_answer(run: ActiveRun, reply: Reply) -> None:
         if state.limit or reply.cut or state.empty_replies >= _EMPTY_REPLIES:
             return end(run, facts(state), "stopped", "length" if reply.cut else "empty")
         return run.record(Hinted(guard="Empty", text=run.say("model.empty_reply")))
+    judged = as_one_agent(run)
     for guard in run.setup.guards.check_answer:
-        if correction := await guard.check_answer(reply.text, run):
+        if correction := await guard.check_answer(reply.text, judged):
             if state.limit or guard.name in state.hinted:
                 return end(run, correction.fallback or facts(state), "done", guard.name)
             if run.watcher:
                 run.watcher.reset()
-            return run.record(Hinted(guard=guard.name, text=correction.text))
+            return run.record(Hinted(guard=guard.name, text=run.mask(correction.text)))
     return end(run, reply.text, "stopped", "length") if reply.cut else end(run, reply.text)
 
 
@@ -107,6 +113,9 @@ def _record_reply(run: ActiveRun, reply: Reply, seconds: float) -> None:
         if not call.id or call.id in taken or call.id in seen:
             call.id = f"call_{os.urandom(8).hex()}"
         seen.add(call.id)
+    if run.vault.values:
+        for placeholder in run.vault.mentioned([reply.text, *(c.arguments for c in reply.calls)]):
+            run.vault.keep(placeholder)
     if run.watcher and reply.calls:
         run.watcher.complete(reply.text)
     run.record(ModelReplied(reply=reply, seconds=seconds))

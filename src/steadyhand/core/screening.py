@@ -4,7 +4,7 @@ import asyncio
 import difflib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any
 
@@ -14,6 +14,7 @@ from steadyhand.core.events import (
     ApprovalAsked,
     CallFinished,
     CallMatched,
+    Delegated,
     Outcome,
     Reason,
     WriteAllowed,
@@ -41,7 +42,9 @@ async def screen(run: ActiveRun, call: Call) -> None:
         CallMatched(call_id=call.id, name=tool.name, effect=tool.effect, arguments=arguments)
     )
     keywords = await vet(run, tool, call)
-    if keywords is not None and tool.effect == "write":
+    if keywords is not None and tool.agent:
+        run.record(Delegated(call_id=call.id, run_id=f"{run.state.id}-c{call.number}"))
+    elif keywords is not None and tool.effect == "write":
         await _seek_approval(run, tool, call, keywords)
     return None
 
@@ -90,8 +93,10 @@ def finish(run: ActiveRun, call: Call, event: CallFinished) -> None:
         run.watcher.emit(CallEnded(call))
 
 
-def doubt(state: State, call: Call) -> ApprovalAsked:
-    return _question(state, call, "outcome_unknown", call.preview)
+def doubt(state: State, call: Call, note: str | None = None) -> ApprovalAsked:
+    asked = _question(state, call, "outcome_unknown", call.preview)
+    asked.note = note
+    return asked
 
 
 def _question(
@@ -113,7 +118,7 @@ def _question(
 
 def _excess(run: ActiveRun, call: Call) -> str | None:
     limit = run.setup.limits.calls
-    if limit and call.number > limit:
+    if limit and call.number + run.state.inner_calls > limit:
         return run.say("calls.over_limit", limit=limit)
     if call.number - run.state.batch[0].number >= MAX_CALLS_PER_REPLY:
         return run.say("calls.too_many_at_once", limit=MAX_CALLS_PER_REPLY)
@@ -133,7 +138,8 @@ def _unknown_tool(run: ActiveRun, name: str) -> str:
 async def _seek_approval(run: ActiveRun, tool: Tool, call: Call, keywords: dict[str, Any]) -> None:
     conversation = run.state.conversation
     repeat = not tool.repeatable and any(
-        earlier.outcome in (None, "ok", "unknown", "denied") for earlier in twins(run, call)
+        earlier.ran or earlier.outcome in (None, "denied")
+        for earlier in twins(run, tool, call, conversation.calls.values())
     )
     try:
         if not repeat:
@@ -157,15 +163,17 @@ async def _seek_approval(run: ActiveRun, tool: Tool, call: Call, keywords: dict[
     )
 
 
-def twins(run: ActiveRun, call: Call) -> list[Call]:
-    """The conversation's earlier calls of the same tool with the same arguments."""
-    reveal = run.vault.reveal
-    arguments = reveal(call.arguments)
-    earlier = takewhile(lambda each: each.id != call.id, run.state.conversation.calls.values())
+def twins(run: ActiveRun, tool: Tool, call: Call, others: Iterable[Call]) -> list[Call]:
+    """Those of `others`, up to the call itself, that ask the same of the same tool."""
+
+    def meaning(arguments: JsonObject | None) -> JsonObject | None:
+        return None if arguments is None else tool.with_defaults(run.vault.reveal(arguments))
+
+    wanted = meaning(call.arguments)
     return [
         each
-        for each in earlier
-        if each.name == call.name and arguments in (reveal(each.arguments), reveal(each.proposed))
+        for each in takewhile(lambda each: each.id != call.id, others)
+        if each.name == call.name and wanted in (meaning(each.arguments), meaning(each.proposed))
     ]
 
 

@@ -1,6 +1,6 @@
 """What is known about a run, and `apply`, which adds one event to it. No I/O, no clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -10,6 +10,7 @@ from steadyhand.core.events import (
     CallFinished,
     CallMatched,
     Decided,
+    Delegated,
     Effect,
     Event,
     Hinted,
@@ -20,6 +21,7 @@ from steadyhand.core.events import (
     Reply,
     RunFinished,
     RunStarted,
+    SubAgentEnded,
     Usage,
     ValuesMasked,
     WriteAllowed,
@@ -36,6 +38,9 @@ from steadyhand.core.vault import Vault
 from steadyhand.jsondata import Json, JsonObject
 
 _RAN: frozenset[Outcome] = frozenset({"ok", "failed", "timeout", "unknown"})
+_RECORDED = (
+    "id name arguments result outcome effect round seconds cached approved_by proposed plans"
+)
 
 
 @dataclass(slots=True, repr=False)
@@ -64,6 +69,14 @@ class Call:
     attempts: int = 0  # since the latest approval
     in_doubt: bool = False  # an attempt was interrupted, so it may have happened
     plans: bool = False  # it only wrote the model's plan: neither data nor a change
+    run_id: str | None = None  # of the sub-agent that it goes to
+    child: "State | None" = field(default=None, compare=False)  # that run, until it ends
+    inner: "Sequence[Call]" = ()  # that run's calls, once it has ended
+    complete: bool = True  # False if that run was stopped, or one of its writes did not happen
+
+    def record(self) -> JsonObject:
+        """What another run needs to know of it; `Call(**record)` reads that back."""
+        return {name: getattr(self, name) for name in _RECORDED.split()}
 
     @property
     def ran(self) -> bool:
@@ -97,6 +110,7 @@ class State:
     questions: dict[str, Call] = field(default_factory=dict)  # every approval id so far
     hinted: dict[str, int] = field(default_factory=dict)  # guard -> the round it last spoke after
     plan: list[dict[str, str]] = field(default_factory=list)
+    inner_calls: int = 0  # made by sub-agents that have ended
     rounds: int = 0
     empty_replies: int = 0  # in a row
     usage: Usage = field(default_factory=Usage)
@@ -113,7 +127,20 @@ class State:
     def status(self) -> str:
         if self.end:
             return self.end.status
-        return "waiting" if any(call.question for call in self.batch) else "running"
+        asks = any(call.question for state in self.with_children() for call in state.batch)
+        return "waiting" if asks else "running"
+
+    @property
+    def root(self) -> str:
+        """The id of the outermost run. The ids of sub-agents' runs and of questions extend it."""
+        return self.id.partition("-")[0]
+
+    def with_children(self) -> "Iterator[State]":
+        """The runs of the sub-agents that are at work, innermost first, and then this one."""
+        for call in self.batch:
+            if call.child:
+                yield from call.child.with_children()
+        yield self
 
     @property
     def open(self) -> bool:
@@ -194,6 +221,10 @@ def apply(state: State, event: Event) -> State:
             _hinted(state, event)
         case Planned():
             state.plan, calls[event.call_id].plans = event.steps, True
+        case Delegated():
+            calls[event.call_id].run_id = event.run_id
+        case SubAgentEnded():
+            _sub_agent_ended(state, calls[event.call_id], event)
         case LimitReached():
             state.limit = event
         case RunFinished():
@@ -203,7 +234,7 @@ def apply(state: State, event: Event) -> State:
     return state
 
 
-def _spend(state: State, event: ModelReplied | CallFinished) -> None:
+def _spend(state: State, event: ModelReplied | CallFinished | SubAgentEnded) -> None:
     # Calls overlap, so only the time since the previous event is new.
     state.seconds += max(0.0, min(event.seconds, event.at - state.updated_at))
 
@@ -213,6 +244,9 @@ def _model_replied(state: State, event: ModelReplied) -> None:
     _spend(state, event)
     state.rounds += 1
     state.usage += reply.usage
+    for proposed in reply.calls:
+        if proposed.id in conversation.calls:
+            _rename(conversation, proposed.id)
     if reply.calls or reply.text.strip():
         state.empty_replies = 0
         conversation.messages.append(ModelMessage(reply))
@@ -232,6 +266,20 @@ def _model_replied(state: State, event: ModelReplied) -> None:
         state.calls.append(call)
         state.batch.append(call)
         conversation.vault.watch(call.arguments)
+
+
+def _rename(conversation: Conversation, old: str) -> None:
+    """Free an id. An earlier turn that was resumed later may have been given the same one."""
+    new = f"{old}_{len(conversation.calls)}"
+    conversation.calls[old].id = new
+    conversation.calls = {call.id: call for call in conversation.calls.values()}
+    for at, message in enumerate(conversation.messages):
+        if isinstance(message, ModelMessage):
+            calls = [replace(c, id=new) if c.id == old else c for c in message.reply.calls]
+            conversation.messages[at] = ModelMessage(replace(message.reply, calls=calls))
+        elif isinstance(message, ResultsMessage):
+            results = [replace(r, call_id=new) if r.call_id == old else r for r in message.results]
+            conversation.messages[at] = ResultsMessage(results)
 
 
 def _resolved(written: JsonObject, normal: JsonObject) -> JsonObject:
@@ -262,6 +310,19 @@ def _call_finished(state: State, call: Call, event: CallFinished) -> None:
     call.question = call.attempt = None
     if all(each.outcome for each in state.batch):
         _close_batch(state)
+
+
+def _sub_agent_ended(state: State, call: Call, event: SubAgentEnded) -> None:
+    _spend(state, event)
+    state.usage += event.usage
+    state.inner_calls += len(event.calls)
+    call.child, call.complete = None, event.complete
+    call.inner = [Call(**{**each, "id": f"{call.id}/{each['id']}"}) for each in event.calls]
+    conversation = state.conversation
+    for each in call.inner:
+        conversation.calls[each.id] = each
+        conversation.vault.watch(each.arguments)
+    conversation.allowed |= {f"{call.name}/{name}": by for name, by in event.allowed.items()}
 
 
 def _close_batch(state: State) -> None:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from steadyhand.catalogue import Language
 from steadyhand.core.events import Effect
 from steadyhand.jsondata import JsonObject
+
+if TYPE_CHECKING:
+    from steadyhand.core.active import Setup
 
 
 @dataclass(slots=True, frozen=True)
@@ -45,6 +48,7 @@ class Tool:
     function: Callable[..., Any] = field(repr=False)
     signature: Signature = field(repr=False)
     toolkit: str | None = None
+    agent: "Setup | None" = field(default=None, repr=False)  # a sub-agent runs, not `function`
     # The options below are explained on `steadyhand.tool`.
     keywords: str = ""
     timeout: float | None = None
@@ -55,6 +59,12 @@ class Tool:
     requires: Mapping[str, Sequence[str]] = field(default_factory=dict)
     preview: Callable[..., Any] | None = field(default=None, repr=False)
     ask: Callable[..., Any] | None = field(default=None, repr=False)
+
+    def with_defaults(self, arguments: JsonObject) -> JsonObject:
+        """The arguments as they take effect, for comparing calls and judging them."""
+        schemas = self.parameters.get("properties", {}).items()
+        defaults = {k: s["default"] for k, s in schemas if isinstance(s, dict) and "default" in s}
+        return defaults | arguments
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """A decorated function can still be called directly."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from steadyhand.catalogue import say
 from steadyhand.core.events import Reason, Usage
+from steadyhand.core.family import all_calls, total_usage
 from steadyhand.core.state import Call, State
 from steadyhand.jsondata import JsonObject, dumps
 
@@ -20,10 +21,11 @@ class Pending:
     run_id: str
     preview: str | None = None
     expires_at: float | None = None
+    note: str | None = None  # what is known of an interrupted attempt
 
     def __str__(self) -> str:
         call = format_call(self.name, self.arguments)
-        return f"{self.preview} · {call}" if self.preview else call
+        return " · ".join(filter(None, [self.preview, call, self.note]))
 
 
 @dataclass(slots=True, frozen=True)
@@ -52,20 +54,22 @@ def view(state: State) -> Run:
             call.name,
             reveal(deepcopy(call.arguments)),  # changing the view must not change what runs
             asked.reason,
-            state.id,
+            state.root,
             reveal(asked.preview),
             asked.expires_at,
+            reveal(asked.note),
         )
-        for call in state.batch
+        for each in state.with_children()
+        for call in each.batch
         if (asked := call.question)
     ]
     return Run(
         state.id,
         state.status,
         reveal(state.end.text) if state.end else _unfinished_text(state, pending),
-        [call for call in state.calls if call.ran],
+        [call for call in all_calls(state) if call.ran],
         pending,
-        state.usage,
+        total_usage(state),
         state.end.reason if state.end else None,
         start.session,
         start.user,
@@ -84,4 +88,4 @@ def _unfinished_text(state: State, pending: list[Pending]) -> str:
     if not pending:
         return say("run.unfinished", language, id=state.id)
     lines = [say(f"run.waits_{each.reason}", language, id=each.id, call=each) for each in pending]
-    return "\n".join([*lines, say("run.how_to_go_on", language, run=state.id, id=pending[0].id)])
+    return "\n".join([*lines, say("run.how_to_go_on", language, run=state.root, id=pending[0].id)])

@@ -1,9 +1,10 @@
 """Looking into a store without a model: what waits, what ran, and how it went."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from heapq import merge
 from typing import Any, TypedDict, Unpack
 
 import sqlalchemy as sa
@@ -13,9 +14,10 @@ from steadyhand.core.events import Effect, Outcome
 from steadyhand.core.journal import load
 from steadyhand.core.timeline import Entry, timeline
 from steadyhand.core.views import Run, view
+from steadyhand.errors import StoreError, UsageError
 from steadyhand.journal.sql import SqlJournal
 from steadyhand.journal.tables import cache, calls, events, runs
-from steadyhand.jsondata import JsonObject, loads
+from steadyhand.jsondata import JsonObject, loads, well_formed
 from steadyhand.threads import run_blocking
 
 _PRUNE_BATCH = 200  # runs per transaction, so that live runs never wait long
@@ -76,7 +78,14 @@ class Log:
 
     def open_runs(self) -> Iterator[Run]:
         """Runs with a write that waits, or that was approved and has no result; newest first."""
-        return map(self.run, reversed(run_blocking(self._journal.open_runs())))
+        damage = None
+        for run_id in reversed(run_blocking(self._journal.open_runs())):
+            try:
+                yield self.run(run_id)
+            except StoreError as error:  # raised last, so that it hides no sound run
+                damage = error
+        if damage:
+            raise damage
 
     def conversations(self, last: int, user: str | None = None) -> list[Conversation]:
         """The user's latest conversations, newest first."""
@@ -99,8 +108,12 @@ class Log:
         return found
 
     def timeline(self, run_id: str) -> list[Entry]:
+        """With the steps of its sub-agents, in the order in which they happened."""
         state = run_blocking(load(self._journal, run_id))
-        return timeline(state, run_blocking(self._journal.read(run_id))[: state.length])
+        own = timeline(state, run_blocking(self._journal.read(run_id))[: state.length])
+        begun = (each.run_id for each in state.calls if each.run_id)
+        inner = [self.timeline(each) for each in begun if run_blocking(self._journal.read(each))]
+        return list(merge(own, *inner, key=lambda entry: entry.at))
 
     def calls(self, *, last: int | None = None, **filters: Unpack[Filters]) -> Iterator[LoggedCall]:
         """Finished calls, oldest first; with `last`, only that many of the newest."""
@@ -140,14 +153,14 @@ class Log:
         An open run stays. So does all of a conversation that is open or has gone on since: its
         later turns need the earlier ones' placeholders.
         """
-        later = runs.alias()
+        later, cutoff = runs.alias(), _timestamp("before", before)
         in_use = sa.exists().where(
             later.c.session == runs.c.session,
             later.c.user_name.is_not_distinct_from(runs.c.user_name),
-            later.c.open | (later.c.updated_at >= before.timestamp()),
+            later.c.open | (later.c.updated_at >= cutoff),
         )
         prunable = sa.select(runs.c.id).where(
-            ~runs.c.open, runs.c.updated_at < before.timestamp(), ~in_use
+            ~runs.c.open, runs.c.root.is_(None), runs.c.updated_at < cutoff, ~in_use
         )
         with self._database.reading() as connection:
             candidates = connection.scalars(prunable).all()
@@ -155,25 +168,43 @@ class Log:
         for start in range(0, len(candidates), _PRUNE_BATCH):
             batch = candidates[start : start + _PRUNE_BATCH]
             with self._database.writing() as connection:
-                ids = connection.scalars(prunable.where(runs.c.id.in_(batch))).all()
+                roots = connection.scalars(prunable.where(runs.c.id.in_(batch))).all()
+                ids = connection.scalars(_families(roots)).all()
                 connection.execute(events.delete().where(events.c.run_id.in_(ids)))
                 connection.execute(calls.delete().where(calls.c.run_id.in_(ids)))
                 connection.execute(runs.delete().where(runs.c.id.in_(ids)))
                 connection.execute(cache.delete())
             for run_id in ids:
                 self._journal.remove_lock_file(run_id)
-            pruned += len(ids)
+            pruned += len(roots)
         return pruned
 
 
+def _families(run_ids: Sequence[str]) -> sa.Select[Any]:
+    return sa.select(runs.c.id).where(runs.c.id.in_(run_ids) | runs.c.root.in_(run_ids))
+
+
 def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
-    columns = {"run": "run_id", "tool": "name", "outcome": "outcome", "user": "user_name"}
+    columns = {"tool": "name", "outcome": "outcome", "user": "user_name"}
     for name, value in filters.items():
-        if isinstance(value, datetime):
-            at = value.timestamp()
+        if value is None:
+            continue
+        if name == "run":
+            yield calls.c.run_id.in_(_families([well_formed(str(value))]))
+        elif name in columns:
+            yield calls.c[columns[name]] == well_formed(str(value))
+        elif name in ("since", "until"):
+            at = _timestamp(name, value)
             yield calls.c.at >= at if name == "since" else calls.c.at < at
-        elif value is not None:
-            yield calls.c[columns[name]] == value
+        else:
+            known = " | ".join(Filters.__annotations__)
+            raise UsageError("run.bad_option", name="filter", expected=known, value=name)
+
+
+def _timestamp(name: str, value: object) -> float:
+    if not isinstance(value, datetime):
+        raise UsageError("run.bad_option", name=name, expected="datetime", value=repr(value))
+    return value.timestamp()
 
 
 def _logged_call(row: Any) -> LoggedCall:

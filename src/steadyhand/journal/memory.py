@@ -22,6 +22,10 @@ class _Stored:
     conversation: tuple[str, str | None] | None
     events: list[Event] = field(default_factory=list)
     size: int = 0
+    children: dict[str, list[Event]] = field(default_factory=dict)  # they stay and go with it
+
+    def events_of(self, run_id: str) -> list[Event]:
+        return self.children.setdefault(run_id, []) if "-" in run_id else self.events
 
 
 class MemoryJournal:
@@ -57,8 +61,8 @@ class MemoryJournal:
 
     async def append(self, state: State, events: Sequence[Event]) -> None:
         with self._lock:
-            stored = self._open.get(state.id)
-            if (len(stored.events) if stored else 0) + len(events) != state.length:
+            stored = self._open.get(state.root)
+            if (len(stored.events_of(state.id)) if stored else 0) + len(events) != state.length:
                 raise StoreError("store.conflict", id=state.id)
             if stored is None:
                 session = state.start.session
@@ -66,8 +70,10 @@ class MemoryJournal:
                 stored = self._open[state.id] = _Stored(key)
                 if key:
                     self._conversations.setdefault(key, {})[state.id] = stored
-            stored.events += events
+            stored.events_of(state.id).extend(events)
             stored.size += sum(map(_size, events))
+            if state.start.parent:
+                return
             if state.open:
                 self._waiting[state.id] = None
             else:
@@ -75,8 +81,10 @@ class MemoryJournal:
 
     async def read(self, run_id: str, start: int = 0) -> list[Event]:
         with self._lock:
-            stored = self._open.get(run_id) or self._closed.get(run_id)
-            return stored.events[start:] if stored else []
+            root = run_id.partition("-")[0]
+            if not (stored := self._open.get(root) or self._closed.get(root)):
+                return []
+            return (stored.events if run_id == root else stored.children.get(run_id, []))[start:]
 
     async def turns(
         self, session: str, user: str | None, before: str | None = None

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock, Timeout
 
-from steadyhand.core.events import FORMAT_VERSION, CallFinished, Event
+from steadyhand.core.events import FORMAT_VERSION, ApprovalAsked, CallFinished, Event
 from steadyhand.core.facts import clip
 from steadyhand.core.state import State
 from steadyhand.errors import StoreError
@@ -68,7 +68,7 @@ class SqlJournal:
             {"run_id": state.id, "position": position, **tables.encode(event)}
             for position, event in enumerate(new, first)
         ]
-        call_rows = [_call_row(state, event) for event in new if isinstance(event, CallFinished)]
+        call_rows = [_call_row(state, ending) for event in new if (ending := _ending(event))]
         standing = {"status": state.status, "open": state.open, "updated_at": state.updated_at}
 
         def write() -> None:
@@ -76,6 +76,8 @@ class SqlJournal:
                 connection.execute(_ADD_EVENTS, event_rows)
                 if first == 0:
                     owner = {"session": state.start.session, "user_name": state.start.user}
+                    if state.start.parent:  # no turn of the conversation
+                        owner |= {"session": None, "root": state.root}
                     connection.execute(_ADD_RUN, {"id": state.id, **owner, **standing})
                 elif not connection.execute(_UPDATE_RUN, {"run": state.id, **standing}).rowcount:
                     raise StoreError("store.conflict", id=state.id)  # pruned meanwhile
@@ -106,7 +108,8 @@ class SqlJournal:
         return [(run_id, self._decode(rows)) for run_id, rows in by_run]
 
     async def open_runs(self) -> list[str]:
-        query = sa.select(runs.c.id).where(runs.c.open == sa.true()).order_by(runs.c.number)
+        query = sa.select(runs.c.id).where(runs.c.open == sa.true(), runs.c.root.is_(None))
+        query = query.order_by(runs.c.number)
         return [row.id for row in await self._select(query)]
 
     async def recall(self, key: str) -> Json:
@@ -143,6 +146,19 @@ class SqlJournal:
         except (KeyError, TypeError, ValueError) as error:
             raise StoreError("store.damaged", path=self.database.path, why=error) from error
         return decoded
+
+
+def _ending(event: Event) -> CallFinished | None:
+    """An interrupted attempt is logged as soon as it is known, however it is settled later."""
+    if isinstance(event, ApprovalAsked) and event.reason == "outcome_unknown":
+        return CallFinished(
+            call_id=event.call_id,
+            outcome="interrupted",
+            result=None,
+            shown=event.note or "",
+            at=event.at,
+        )
+    return event if isinstance(event, CallFinished) else None
 
 
 def _call_row(state: State, event: CallFinished) -> dict[str, object]:

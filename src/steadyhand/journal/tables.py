@@ -16,6 +16,7 @@ runs = sa.Table(
     metadata,
     sa.Column("number", _Serial, primary_key=True),
     sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("root", sa.Text, index=True),  # for a sub-agent's run, the outermost one
     sa.Column("session", sa.Text),
     sa.Column("user_name", sa.Text),
     sa.Column("status", sa.Text, nullable=False),
@@ -83,4 +84,6 @@ def decode(kind: str, data: str) -> Event:
         reply["calls"] = [ToolCall(**call) for call in reply["calls"]]
         reply["usage"] = Usage(**reply["usage"])
         fields["reply"] = Reply(**reply)
+    elif "usage" in fields:
+        fields["usage"] = Usage(**fields["usage"])
     return _KINDS[kind](**fields)

@@ -1,0 +1,26 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from tests.scripted import call
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def example(server, monkeypatch, capsys):
+    def run(name, *replies, then=None):
+        monkeypatch.setenv("STEADYHAND_MODEL", "test-model")
+        monkeypatch.setenv("STEADYHAND_BASE_URL", server.url)
+        server.play(*replies, then=then)
+        runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_sub_agents(example):
+    steps = [call("ask_shopping", task="Add milk")], [call("add_item", item="milk")]
+    printed = example("sub_agents", *steps, then="I added milk.")
+    assert printed == 'Approving add_item(item="milk")\nI added milk.\n'
