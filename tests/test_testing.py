@@ -186,6 +186,29 @@ def test_a_later_turn_has_the_placeholders_of_the_earlier(desk):
     assert replay(desk.store, run.id, desk.tools).text == f"I sent it to {PHONE}."
 
 
+def test_a_sub_agents_model_and_writes_are_played_too(desk):
+    def boss(*steps, clerk, **options):
+        return desk.agent(*steps, tools=[clerk.as_tool("ask_clerk", "Sends texts.")], **options)
+
+    steps = call("ask_clerk", task="Text Ann"), "I sent the text."
+    run = boss(*steps, clerk=desk.texting(), approve=lambda _: True).run_sync("Text Ann")
+    assert desk.ran == ["find", "send"]
+    assert replay(desk.store, run.id, boss(clerk=desk.agent())).text == run.text
+    unasked = desk.agent(tools=[desk.find, tool(desk.send, ask=lambda: False)])
+    assert "Call 2, send_text" in desk.difference(run, boss(clerk=unasked))
+    assert desk.ran == ["find", "send"]
+
+
+def test_a_write_that_a_guard_offers_does_not_run(desk):
+    class Offers(Guard):
+        def offer(self, tools, run):
+            return [*tools, desk.send]
+
+    agent = desk.texting(tools=[desk.find], guards=[Offers()], approve=lambda _: True)
+    replay(desk.store, agent.run_sync("Text Ann").id, agent, run_reads=True)
+    assert desk.ran == ["find", "send", "find"]
+
+
 def test_what_cannot_be_replayed(desk):
     with pytest.raises(UsageError, match="no store"):
         replay(desk.store, "abc", [])

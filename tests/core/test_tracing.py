@@ -88,6 +88,22 @@ def test_a_resumed_run_counts_each_token_once(server, spans):
     assert told == [("waiting", 5), ("done", 5)]
 
 
+def test_a_sub_agent_nests_under_its_parent(server, spans):
+    server.play([call("ask_clerk", task="Look")], [call("look", word="a")], "Seen.", "Seen.")
+    clerk = Agent(server.model(), [look]).as_tool("ask_clerk", "Looks.")
+    Agent(server.model(), [clerk]).run_sync("Look")
+    assert set(family(spans())) == {
+        ("invoke_agent", None),
+        ("chat test-model", "invoke_agent"),
+        ("invoke_agent ask_clerk", "invoke_agent"),
+        ("chat test-model", "invoke_agent ask_clerk"),
+        ("execute_tool look", "invoke_agent ask_clerk"),
+        ("query", "execute_tool look"),
+    }
+    agents = [span for span in spans() if span.name.startswith("invoke_agent")]
+    assert [span.attributes["gen_ai.usage.output_tokens"] for span in agents] == [10, 20]
+
+
 def test_without_a_provider_nothing_is_wrapped_or_imported():
     work = object()
     assert tracing.chat(None, work) is work

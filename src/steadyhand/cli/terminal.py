@@ -78,7 +78,7 @@ class Terminal:
                     self._end_text()
                     line = one_line(f"  {event.call.name} {outcome_line(event.call)}")
                     self._console.print(line, style="dim")
-                else:
+                elif event.type == "end":
                     run = event.run
             return run
         finally:
@@ -117,6 +117,8 @@ class Terminal:
         if call.preview:
             self._console.print(f"  {one_line(call.preview)}", style="bold")
         click.echo(f"  {one_line(format_call(call.name, call.arguments))}")
+        if call.note:
+            click.echo(f"  {one_line(call.note)}")
         while True:
             _drop_typeahead()
             typed = input(say("cli.choices_unknown" if unknown else "cli.choices")).strip()

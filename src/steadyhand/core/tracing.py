@@ -7,31 +7,36 @@ import sys
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from steadyhand.core.events import Reply, Usage
+from steadyhand.core.family import total_usage
 from steadyhand.core.guard import Result
 from steadyhand.core.state import Call, State
-from steadyhand.core.views import Run
 from steadyhand.errors import SteadyhandError
+
+T = TypeVar("T")
 
 _TRACE = "opentelemetry.trace"  # never imported here: whoever sets a provider has done that
 _PROVIDER_NAMES = {"gemini": "gcp.gemini", "mistral": "mistral_ai", "openai-responses": "openai"}
 
 
-def invoke_agent(state: State, work: Awaitable[Run]) -> Awaitable[Run]:
-    async def traced() -> Run:
-        attributes = {"gen_ai.conversation.id": state.start.session, "steadyhand.run.id": state.id}
-        before = state.usage  # a resumed run has been counted this far
-        with _span("invoke_agent", None, "INTERNAL", attributes) as span:
+def invoke_agent(state: State, work: Awaitable[T], name: str | None = None) -> Awaitable[T]:
+    async def traced() -> T:
+        attributes = {
+            "gen_ai.agent.name": name,
+            "gen_ai.conversation.id": state.start.session,
+            "steadyhand.run.id": state.id,
+        }
+        before = total_usage(state)  # a resumed run has been counted this far
+        with _span("invoke_agent", name, "INTERNAL", attributes) as span:
             try:
-                run = await work
+                return await work
             finally:
-                span.set_attributes(_tokens(state.usage, before))
-            span.set_attribute("steadyhand.run.status", run.status)
-            if run.reason:
-                span.set_attribute("steadyhand.run.reason", run.reason)
-            return run
+                span.set_attributes(_tokens(total_usage(state), before))
+                span.set_attribute("steadyhand.run.status", state.status)
+                if state.end and state.end.reason:
+                    span.set_attribute("steadyhand.run.reason", state.end.reason)
 
     return traced() if _tracer() else work
 
@@ -69,7 +74,7 @@ def execute_tool(call: Call, work: Awaitable[Result]) -> Awaitable[Result]:
                 _fail(span, result.outcome)
             return result
 
-    return traced() if _tracer() else work
+    return traced() if _tracer() and not call.run_id else work  # a sub-agent has its own span
 
 
 def _tracer() -> Any:
