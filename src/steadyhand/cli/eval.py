@@ -8,11 +8,10 @@ from pathlib import Path
 import click
 
 from steadyhand import Tool, UsageError, format_call
-from steadyhand.assistant.build import build_model, drop_keys
+from steadyhand.assistant.build import build_model, drop_keys, own_tools
 from steadyhand.assistant.choices import Choices
 from steadyhand.assistant.home import Home
 from steadyhand.assistant.toolkits import built_in_tools
-from steadyhand.assistant.user_tools import load_tools
 from steadyhand.catalogue import say
 from steadyhand.cli.options import agent_options, json_option
 from steadyhand.cli.output import one_line, remark, show, show_json, show_table
@@ -83,9 +82,9 @@ def _rival(words: str, first: Choices) -> Choices:
 
 
 def _tools(choices: Choices) -> list[Tool]:
-    if not choices.tools:
+    if not (choices.tools or choices.mcp):
         return built_in_tools(Home(demo=True))
-    return [*{t.name: t for path in choices.tools for t in load_tools(Path(path))}.values()]
+    return own_tools(choices)
 
 
 def _name(side: int, attempt: Attempt, sides: int) -> str:

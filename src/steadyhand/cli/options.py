@@ -36,14 +36,21 @@ def agent_options(command: Command) -> Command:
     @click.option("--base-url", metavar="URL", help=say("options.base_url"))
     @click.option("--guided/--native", default=None, help=say("options.guided"))
     @click.option("--tools", metavar="FILE.py", multiple=True, help=say("options.tools"))
+    @click.option("--mcp", metavar='"COMMAND"', multiple=True, help=say("options.mcp"))
     @home_option
     @wraps(command)
     def with_choices(
-        model: str | None, base_url: str | None, guided: bool | None, tools: list[str], **rest: Any
+        model: str | None,
+        base_url: str | None,
+        guided: bool | None,
+        tools: list[str],
+        mcp: list[str],
+        **rest: Any,
     ) -> None:
         if not tools:  # a tool's traceback is for the person who is writing that tool
             logging.getLogger("steadyhand").addHandler(logging.NullHandler())
         paths = [str(Path(path).expanduser().resolve()) for path in tools]
-        command(choices=Choices(model, base_url, guided, paths), **rest)
+        folder = str(Path.cwd()) if mcp else None
+        command(choices=Choices(model, base_url, guided, paths, list(mcp), folder), **rest)
 
     return with_choices
