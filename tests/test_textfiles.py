@@ -3,7 +3,7 @@ import pytest
 from steadyhand.textfiles import decode
 
 CHINESE = ["买菜", "约翰·史密斯——开会", "张喆"]
-WESTERN = ["Pay €20", "São Paulo", "Größe prüfen"]
+WESTERN = ["Pay €20", "Müller", "Größe prüfen"]
 
 
 @pytest.mark.parametrize(

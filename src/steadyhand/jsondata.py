@@ -26,6 +26,14 @@ def as_text(value: Json) -> str:
     return value if isinstance(value, str) else dumps(value).decode()
 
 
+def is_data(value: object, kind: type) -> bool:
+    """Whether it is of that kind, and can be stored as JSON."""
+    try:
+        return isinstance(value, kind) and bool(dumps(value))
+    except ValueError:
+        return False
+
+
 def well_formed(text: str) -> str:
     """Replace lone surrogates (from undecodable file names, say), which UTF-8 cannot carry."""
     return text if text.isascii() else text.encode(errors="replace").decode()

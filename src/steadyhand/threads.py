@@ -57,11 +57,22 @@ def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
 
         with ThreadPoolExecutor(1) as helper:
             return helper.submit(asyncio.run, coroutine).result()
-    future = asyncio.run_coroutine_threadsafe(coroutine, loop)
+    future = asyncio.run_coroutine_threadsafe(_sparing_the_loop(coroutine), loop)
     try:
-        return future.result()
+        outcome = future.result()
     finally:
         future.cancel()  # on Ctrl-C
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome
+
+
+async def _sparing_the_loop(coroutine: Coroutine[Any, Any, T]) -> T | BaseException:
+    """A sys.exit() in a callback is meant for the caller; in a task it would stop the loop."""
+    try:
+        return await coroutine
+    except (SystemExit, KeyboardInterrupt) as leaving:
+        return leaving
 
 
 def _work(inbox: SimpleQueue[_Job]) -> None:

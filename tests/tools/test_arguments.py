@@ -64,7 +64,7 @@ both = pytest.mark.parametrize("made", [hinted, written], ids=["hinted", "writte
         ({"colour": "RED"}, {"colour": "red"}),
         ({"pet": '{"kind": "Cat", "n": "9"}'}, {"pet": {"kind": "cat", "n": 9}}),
         ({"arguments": '{"n": "2"}'}, {"n": 2}),
-        ({"n": None, "day": None, "on": "false", "ids": []}, {}),
+        ({"n": None, "day": None, "on": "false"}, {"day": None, "on": False}),
     ],
 )
 def test_mended(made, sent, mended):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from steadyhand import UsageError
+from steadyhand import StoreError, UsageError
 from steadyhand.assistant.choices import Choices
 from steadyhand.assistant.home import Home, person
 from steadyhand.catalogue import say
@@ -31,7 +31,20 @@ def pending(home: Home, store: Path | None, everything: bool, as_json: bool) -> 
     from steadyhand import Log
 
     open_runs = Log(store or home.runs).open_runs()
-    runs = list(open_runs if everything or as_json else islice(open_runs, _RUNS_LISTED))[::-1]
+    runs: list[Run] = []
+    try:
+        for run in open_runs if everything or as_json else islice(open_runs, _RUNS_LISTED):
+            runs.append(run)  # what was read before an error is still shown
+    except StoreError:
+        if runs:
+            _show_waiting(runs[::-1], as_json)
+        raise
+    _show_waiting(runs[::-1], as_json)
+    if next(open_runs, None):
+        remark(say("cli.more_wait", count=_RUNS_LISTED))
+
+
+def _show_waiting(runs: "list[Run]", as_json: bool) -> None:
     calls = [call for run in runs for call in run.pending]
     if as_json:
         show_json([asdict(call) for call in calls])
@@ -43,8 +56,6 @@ def pending(home: Home, store: Path | None, everything: bool, as_json: bool) -> 
     for run in runs:
         if not run.pending:
             (remark if as_json else show)(run.text)
-    if next(open_runs, None):
-        remark(say("cli.more_wait", count=_RUNS_LISTED))
 
 
 @click.command()

@@ -70,7 +70,7 @@ def log(
         return show(say("log.pruned", count=record.prune(prune)))
     if timeline and not (stats or jsonl):
         return _show_timeline(record, timeline.partition("-")[0], as_json)
-    filters["run"] = filters["run"] or timeline
+    filters["run"] = (filters["run"] or timeline or "").partition("-")[0] or None
     if stats:
         return _show_statistics(record, filters, as_json)
     if jsonl:

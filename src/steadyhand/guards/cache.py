@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import time
 from hashlib import sha256
 
 from steadyhand.core.active import ActiveRun
@@ -14,6 +15,7 @@ from steadyhand.jsondata import Json
 # Part of every key, and changed by every write: a read that was under way meanwhile files its
 # result under a key that nobody will ask for again.
 _GENERATION = "generation"
+_SECONDS_IN_DOUBT = 3600  # a write that was abandoned may still land, so nothing is kept meanwhile
 _FOR_EVER = 100 * 365 * 86400.0
 
 
@@ -24,17 +26,24 @@ class Cache(Guard):
     async def run_call(self, call: Call, run: ActiveRun, proceed: Proceed) -> Result:
         journal = run.setup.journal
         if call.effect == "write":
-            await journal.remember(_GENERATION, os.urandom(8).hex(), _FOR_EVER)  # it may not return
+            await journal.remember(_GENERATION, [time.time(), "writing"], _FOR_EVER)
             result = await proceed(call)
-            await journal.remember(_GENERATION, os.urandom(8).hex(), _FOR_EVER)
+            if result.outcome != "timeout":
+                await journal.remember(_GENERATION, [time.time(), os.urandom(8).hex()], _FOR_EVER)
             return result
         tool = run.find_tool(call.name)
         if tool is None or not tool.cache:
             return await proceed(call)
-        arguments = run.vault.reveal(call.arguments) if tool.local else call.arguments
-        generation, start = await journal.recall(_GENERATION), run.state.start
+        since, generation = await journal.recall(_GENERATION) or (0, "")
+        if generation == "writing" and time.time() < since + _SECONDS_IN_DOUBT:
+            return await proceed(call)
+        start, arguments = run.state.start, tool.with_defaults(call.arguments)
         key = digest(
-            [generation, start.user, start.language, tool.name, tool.description, arguments]
+            [
+                [since, generation, start.user, start.language],
+                [tool.name, tool.description, getattr(tool.function, "__qualname__", "")],
+                run.vault.reveal(arguments) if tool.local else arguments,
+            ]
         )
 
         loop = asyncio.get_running_loop()

@@ -45,5 +45,5 @@ def _properties(tool: Tool) -> JsonObject:
 
 
 def _values(tool: Tool, call: Call, names: Iterable[str]) -> JsonObject:
-    defaults = {name: schema.get("default") for name, schema in _properties(tool).items()}
-    return {name: call.arguments.get(name, defaults.get(name)) for name in names}
+    arguments = tool.with_defaults(call.arguments)
+    return {name: arguments.get(name) for name in names}

@@ -1,5 +1,6 @@
 """Refusing calls outright."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from copy import deepcopy
 from dataclasses import replace
@@ -13,7 +14,7 @@ from steadyhand.core.tool import Context
 
 
 class Policy(Guard):
-    """`allow(call, context)` sees real values and returns True to let a call go on.
+    """`allow(call, context)` sees real values and defaults, and returns True to let a call go on.
 
     Anything else refuses it, an exception too; a string is given to the model as the reason.
     """
@@ -24,9 +25,12 @@ class Policy(Guard):
         self._allow = allow
 
     async def check_call(self, call: Call, run: ActiveRun) -> Refusal | None:
-        revealed = replace(call, arguments=run.vault.reveal(deepcopy(call.arguments)))
+        tool = run.find_tool(call.name)
+        arguments = tool.with_defaults(call.arguments) if tool else call.arguments
+        revealed = replace(call, arguments=run.vault.reveal(deepcopy(arguments)))
         try:
-            verdict = await threads.call(self._allow, revealed, run.context(call))
+            async with asyncio.timeout(run.setup.limits.call_seconds):
+                verdict = await threads.call(self._allow, revealed, run.context(call))
         except Exception:
             logger.exception("The policy raised, so %s is refused", call.name)
             verdict = False

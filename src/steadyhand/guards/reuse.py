@@ -14,13 +14,14 @@ from steadyhand.jsondata import Json, as_text
 _A_DAY = 86400.0
 _TIME_OF_DAY = (
     r"(?<!\d)\d{1,2}[:：][0-5]\d|\d ?[ap]\.?m\b|o'clock|[\d一二两三四五六七八九十][点时]"
+    r"|\b(?:open|clos|start|end|begin|expir|hour)\w*\":|\b\d{4}-\d{4}\b"
     r"|(?<!\d)1\d{9}(?:\d{3})?(?!\d)"  # a Unix timestamp
 )
 _RELATIVE_TO_NOW = (
     r"(?i)\b(?:now|next(?! (?:week|month|year|\w+day))|upcoming|coming|soon|later|earlier|ago"
     r"|current(?:ly)?|moment|latest|recent(?:ly)?|last(?! (?:week|month|year|\w+day))|previous"
     r"|left|remain\w*|rest of|so far|yet|already|until|till|late|time|clock|hours?|minutes?"
-    r"|how long|morning|afternoon|evening|tonight)\b"
+    r"|how long|morning|afternoon|evening|tonight)\b|^(?:is|has) |开着|营业|了[吗没]"
     r"|现在|此刻|目前|当前|下一|下个(?!月|星期)|上一|接下来|马上|即将|快要|稍后|等会|待会|一会|刚"
     r"|最近|最新|还剩|剩下|来得及|多久|几点|时间|小时|分钟|[早晚]上|[上中下]午|今晚"
 )
@@ -98,5 +99,7 @@ def _may_depend_on_clock(run: ActiveRun, answer: str, reads: list[Call]) -> bool
     if not re.search(_TIME_OF_DAY, data, re.I):
         return bool(re.search(_TIME_OF_DAY, words, re.I))
     today = run.state.start.now[:10]
+    if today in data:
+        return True
     days = [re.findall(r"\d{4}-\d\d-\d\d", as_text(call.arguments)) for call in reads]
     return not all(found and (min(found) > today or max(found) < today) for found in days)

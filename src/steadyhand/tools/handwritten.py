@@ -49,7 +49,12 @@ def from_definition(function: Function, definition: Json) -> Tool:
 class HandwrittenSignature(SchemaSignature):
     def __init__(self, schema: JsonObject, hidden: list[str], defaults: dict[str, Any]) -> None:
         super().__init__(schema, schema["properties"], hidden)
-        self._fallbacks = defaults | self._defaults  # the model was promised the schema's
+        promised = {  # the model was told the schema's defaults, so those win
+            name: part["default"]
+            for name, part in schema["properties"].items()
+            if isinstance(part, dict) and "default" in part
+        }
+        self._fallbacks = defaults | promised
         self._validator = None
         if any(part is False or part.keys() - _STRUCTURE for part in _parts(schema)):
             formats = FormatChecker(())

@@ -8,7 +8,7 @@ from steadyhand.core.tool import Context
 from steadyhand.jsondata import Json, JsonObject
 from steadyhand.tools import spoken
 from steadyhand.tools.faults import Fault, find_faults, report
-from steadyhand.tools.shape import Shape, same
+from steadyhand.tools.shape import Shape
 
 _OBJECT = Shape({"type": "object"}, {}, {})
 
@@ -18,21 +18,12 @@ class SchemaSignature(ABC):
         self.keywords = [*names, *hidden]  # what `preview` and `ask` may name
         self._hidden = hidden
         self._shape = Shape(schema, schema, {})
-        # Only at the top: inside a model, `exclude_unset` tells a default from a value sent.
-        self._defaults = {
-            name: part["default"]
-            for name, part in schema["properties"].items()
-            if isinstance(part, dict) and "default" in part and name not in self._shape.required
-        }
 
     def normalize(self, arguments: JsonObject, context: Context) -> JsonObject:
         try:
             mended: JsonObject = _mend_object(self._shape, arguments, context)
         except RecursionError:
             return arguments
-        for name, default in self._defaults.items():
-            if name in mended and same(mended[name], default):
-                del mended[name]
         if len(mended) == 1 and self._shape.closed:
             [(key, value)] = mended.items()
             is_wrapper = key in ("arguments", "parameters") and key not in self._shape.properties

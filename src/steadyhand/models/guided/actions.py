@@ -31,7 +31,8 @@ _CHANGES = {
         "修改|更改|推迟|调整|设置|设为|打开|关闭|关掉|改|挪|移|调|开|关",
     ),
     "send": (
-        r"send|draft|write|e-?mail|mail|message|text|reply|compose|notify|prepare",
+        r"send|draft|write|e-?mail|mail|message|text|reply|compose|notify|prepare"
+        r"|let(?= (?!me\b|us\b)(?:\S+ ){1,4}know\b)|tell(?= (?!me\b|us\b))",
         "发送|起草|回复|通知|发|写",
     ),
 }

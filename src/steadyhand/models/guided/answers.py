@@ -12,8 +12,10 @@ def prompt(request: Request, turns: list[Turn]) -> list[JsonObject]:
     *earlier, turn = turns
     system = say("guided.answer", request.language)
     messages = [message("system", system, request.instructions, turns[0].note)]
-    question = turn.text
-    if turn.steps:  # earlier answers are left out, or it would copy their stale facts
+    question = turn.small_talk or turn.text
+    if (
+        turn.steps and not turn.small_talk
+    ):  # earlier answers are left out, or it would copy their stale facts
         facts = "\n".join(step.result.text for step in turn.steps if step.result.outcome == "ok")
         question = say("guided.facts", request.language, facts=facts, text=turn.text)
     else:

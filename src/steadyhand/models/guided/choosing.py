@@ -3,21 +3,29 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from enum import Enum, auto
 
 from steadyhand import dates, words
 from steadyhand.core.tool import Tool
 from steadyhand.models.guided import actions
 from steadyhand.models.guided.asking import Asker
-from steadyhand.models.guided.clauses import Clause, without_dates
-from steadyhand.models.guided.parameters import takes_moment
+from steadyhand.models.guided.clauses import Clause, may_be_an_order, without_dates
+from steadyhand.models.guided.parameters import parameters_of
 from steadyhand.models.guided.render import summary
-from steadyhand.models.guided.values import content
+from steadyhand.models.guided.values import ADDRESS, content
 from steadyhand.tools.relevance import Ranking
 
 _MOST_SHOWN = 10
 _CLEAR_LEAD = 1.5
-_NONE = "none"
-_MINE = re.compile(r"\b(?:my|our|(?:do|have|am) i|i have|i've)\b|我的|我有|我还")
+_NEEDS = {"enum": ["encyclopedia", "database", "friendly word", "action"]}
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_VAGUE = {"make", "create", "plan", "set", "new", "write"}
+_MINE = re.compile(r"\b(?:my|our|(?:do|have|am|if|whether|will) i|i have|i've)\b|我的|我有|我还")
+
+
+class NoTool(Enum):
+    NEEDED = auto()  # small talk, or general knowledge
+    FOR_THIS = auto()  # it needs one, and there is none
 
 
 class Chooser:
@@ -31,30 +39,66 @@ class Chooser:
     def changes(self, tool: Tool) -> str | None:
         return self._changes[tool]
 
-    async def choose(self, asker: Asker, clause: Clause, now: datetime) -> Tool | None:
-        """A write is a candidate only for a clause that orders its kind of change."""
+    async def choose(self, asker: Asker, clause: Clause, now: datetime) -> Tool | NoTool:
+        """A write is a candidate only for a clause that orders something."""
         text = f"{clause.context} {clause.text}".strip()
         plain = without_dates(text, now)
         scores = dict(zip(self.tools, self.ranking.scores(plain), strict=True))
         writes = self._writes_for(clause, scores)
         if writes and (tool := await self._choose_write(asker, clause, writes, scores, text)):
             return tool
-        if not self.reads:
-            return None
-        best, leads = _best(self.reads, scores)
-        if leads and describes(plain, best):
+        best, leads = _best(self.reads, scores) if self.reads else (None, False)
+        if best and leads and describes(plain, best):
+            may_order = clause.change or (not clause.asks and scores[best] < max(scores.values()))
+            if not (self.own_verbs and may_order):
+                return best
+        if best and len(self.tools) == 1 and await _fits(asker, best, text):
             return best
-        dated = plain != dates.plain(text)
-        if not (clause.asks or clause.change or dated or scores[best]):
-            return None  # small talk
-        chosen = await _pick(asker, self.reads, scores, text) if len(self.reads) > 1 else None
-        # A small model picks something for any request, so a pick needs a second witness.
-        if chosen and (scores[chosen] or (dated and takes_moment(chosen)) or _MINE.search(plain)):
-            return chosen
-        if chosen is None and not scores[best] and len(self.reads) > 1:
+        personal = clause.asks and (plain != dates.plain(text) or _MINE.search(plain))
+        need = "database" if personal else await asker.value("kind", text, "kind", _NEEDS)
+        if need == "action" and self.own_verbs and not clause.asks:
+            unknown_verb = not clause.change and may_be_an_order(clause, now)
+            if unknown_verb and (guess := await self._guess_write(asker, scores, text)):
+                return guess
+            if not (unknown_verb and best and scores[best]):
+                return NoTool.FOR_THIS
+        chat = need in ("encyclopedia", "friendly word")
+        if best is None or len(self.tools) == 1:
+            return NoTool.NEEDED if chat else NoTool.FOR_THIS
+        if need == "friendly word" or (chat and not scores[best] and not _NAME.search(text)):
+            return NoTool.NEEDED
+        chosen = await self._choose_read(asker, scores, text, now)
+        if chat and not (describes(plain, chosen) or await _fits(asker, chosen, text)):
+            return NoTool.NEEDED
+        return chosen
+
+    async def _choose_read(
+        self, asker: Asker, scores: dict[Tool, float], text: str, now: datetime
+    ) -> Tool:
+        chosen = await _pick(asker, self.reads, scores, text)
+        # A name in the request is most likely an argument, so prefer a tool that could take it.
+        takers = [
+            tool
+            for tool in self.reads
+            if any(p.is_text and not p.moment for p in parameters_of(tool))
+        ]
+        names = content(" ".join(_NAME.findall(text))) & content(without_dates(text, now))
+        if names and takers and chosen not in takers and not describes(text, chosen):
+            other = await _pick(asker, takers, scores, text)
+            if scores[other] >= scores[chosen] or await _fits(asker, other, text):
+                return other
+        return chosen
+
+    async def _guess_write(self, asker: Asker, scores: dict[Tool, float], text: str) -> Tool | None:
+        """For an order with a verb that we do not know. The model's pick needs a second witness."""
+        writes = [tool for tool in self.tools if self._changes[tool]]
+        chosen = await _pick(asker, writes, scores, text)
+        if self._changes[chosen] in ("add", "remove", "finish"):  # we do know how these are ordered
             return None
-        best = chosen or best
-        return best if describes(plain, best) or await _fits(asker, best, text) else None
+        rivals = [scores[tool] for tool in writes if tool is not chosen]
+        if scores[chosen] > _CLEAR_LEAD * max(rivals, default=0):
+            return chosen
+        return chosen if not any(rivals) and await _fits(asker, chosen, text) else None
 
     def _writes_for(self, clause: Clause, scores: dict[Tool, float]) -> list[Tool]:
         writes = [tool for tool in self.tools if self._changes[tool]]
@@ -76,12 +120,12 @@ class Chooser:
     ) -> Tool | None:
         best, leads = _best(writes, scores)
         if len(writes) > 1 and not leads:
-            best = await _pick(asker, writes, scores, text, or_none=False) or best
-        kind = self._changes[best]
-        same_subject = (content(text) - set(words.terms(clause.verb))) & _words_of(best)
+            best = await _pick(asker, writes, scores, text)
+        kind, verb = self._changes[best], set(words.terms(clause.verb))
+        same_subject = (content(text) - verb) & _words_of(best) or ADDRESS.search(text)
         # These either find the very thing that was named, or store the user's words as they are.
-        harmless_alone = kind == clause.change and kind in ("finish", "remove", "add")
-        if harmless_alone or (same_subject and kind == clause.change):
+        enough_alone = kind in ("finish", "remove", "add", "other") and clause.verb not in _VAGUE
+        if kind == clause.change and (enough_alone or same_subject):
             return best
         return best if await _fits(asker, best, text) else None
 
@@ -92,6 +136,9 @@ def describes(text: str, tool: Tool) -> bool:
     verbless = [w for w in actions.name_words(tool) if not re.fullmatch(actions.READS, w)]
     name = content(" ".join(verbless))
     if not text.isascii() and said & content(tool.keywords):
+        return True
+    needed = [content(p.name) for p in parameters_of(tool) if p.required]
+    if len(needed) > 1 and all(terms & said for terms in needed) and name & said:
         return True
     return 2 * len(name & said) >= len(name) > 0 and (
         name <= said or len(said & _words_of(tool)) > 1
@@ -107,16 +154,17 @@ def _best(tools: list[Tool], scores: dict[Tool, float]) -> tuple[Tool, bool]:
     return best, scores[best] > _CLEAR_LEAD * max((scores[tool] for tool in others), default=0)
 
 
-async def _pick(
-    asker: Asker, tools: list[Tool], scores: dict[Tool, float], text: str, or_none: bool = True
-) -> Tool | None:
+async def _pick(asker: Asker, tools: list[Tool], scores: dict[Tool, float], text: str) -> Tool:
+    """It is not offered "none", which a small model picks at random or never."""
+    if len(tools) == 1:
+        return tools[0]
+    likeliest = sorted(tools, key=lambda tool: -scores[tool])[:_MOST_SHOWN]
     # Shown in their own order, so that the server's cache holds the list for the next request.
-    likeliest = set(sorted(tools, key=lambda tool: -scores[tool])[:_MOST_SHOWN])
     shown = {tool.name: tool for tool in tools if tool in likeliest}
     listed = "\n".join(f"- {summary(tool)}" for tool in shown.values())
-    options = {"enum": [*shown, _NONE] if or_none else [*shown]}
-    name = await asker.value("choose", f"Tools:\n{listed}\nRequest: {text}", "tool", options)
-    return shown.get(name) if isinstance(name, str) else None
+    question = f"Tools:\n{listed}\nRequest: {text}"
+    name = await asker.value("choose", question, "tool", {"enum": [*shown]})
+    return shown.get(str(name), likeliest[0])
 
 
 async def _fits(asker: Asker, tool: Tool, text: str) -> bool:

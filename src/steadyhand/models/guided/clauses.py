@@ -15,7 +15,7 @@ _QUOTED = re.compile(
 _SENTENCE_END = re.compile(r"(?<![A-Z])(?<!\b[A-Z][a-z])[.?!;]+\s+|[。？！；]+\s*|\n+")
 _POLITE = (
     r"please|pls|kindly|just|also|and|then|now|next|finally|so|oh|ok(?:ay)?|hey|hi|yes|actually"
-    r"|(?:can|could|would|will) (?:you|we)|(?:i|we)(?: want| need| would like|'d like)(?: you)? to"
+    r"|(?:can|could|would|will) (?:you|we)|(?:i|we)(?: only| just| also)?(?: want| need| would like|'d like)(?: you)? to"
     r"|go ahead and|let's|help me|you can|don't forget to"
 )
 _POLITE_ZH = (
@@ -24,10 +24,16 @@ _POLITE_ZH = (
 _LEAD_IN = re.compile(rf"(?:(?:{_POLITE})\b|{_POLITE_ZH}|[\s,，\"“])*")
 _ASKS = "what|which|who|whose|where|when|why|how|is|are|am|was|were|do|does|did|will|should|any"
 _QUESTION = re.compile(
-    rf"^(?:{_ASKS}|{actions.READS}|(?:have|has|can) (?:i|we)|let me know|remind me|anything)\b"
+    rf"^(?:{_ASKS}|{actions.READS}|(?:have|has|can) (?:i|we)|let me know|know|remind me|anything)\b"
     r"|^[查看找搜列算]|看看|看一?下|查一?下|查查|告诉我|什么|啥|哪|多少|是否|有没有|要不要|怎么?样|几[个条点号]"
 )
 _QUESTION_END = re.compile(r"[?？吗呢]\W*$")
+_OWN_INTENT = re.compile(r"(?i)(?:i|we) (?:need|have) to\b")
+# How a statement opens, where an order opens with its verb.
+_SUBJECT = re.compile(
+    r"(?:i|we|you|he|she|it|they|the|an?|my|our|this|that|these|those|there|someone|no|not)\b"
+    r"|\w+ (?:is|are|was|were|has|have|will|\w+ed)\b|\w+(?:ed|ing|'s)\b"
+)
 _FORBIDS = re.compile(r"(?:don't|do not|never|no need|without)\b|不要|不用|别(?!忘)|无需")
 _STATES_THE_DATE = re.compile(
     r"(?:today is|today's date is|the date is|今天是|现在是)(?!.*[?？吗几])"
@@ -53,12 +59,17 @@ def clauses_of(request: str, own_verbs: Collection[str], now: datetime) -> list[
     """Those that ask or order something, or else the whole request as one statement."""
     found: list[Clause] = []
     statements: list[str] = []
-    for text in _parts(request.replace("’", "'"), own_verbs, now):
+    if request.count('"') == 2 and request[0] == request[-1] == '"':
+        request = request[1:-1]
+    parts = list(_parts(request.replace("’", "'"), own_verbs, now))
+    for text in parts:
         opening = _opening(text, now)
         if _STATES_THE_DATE.match(text.lower()):
             continue
         clause = _read(text, opening, own_verbs)
-        if (clause.asks or clause.change) and len(found) < _MAX_CLAUSES:
+        # "I need to call Omar. Which desk is his?" orders nothing.
+        background = _OWN_INTENT.match(text) and text is not parts[-1]
+        if (clause.asks or clause.change) and not background and len(found) < _MAX_CLAUSES:
             clause.context, statements = " ".join(statements), []
             found.append(clause)
         elif not _FORBIDS.match(opening):
@@ -67,6 +78,14 @@ def clauses_of(request: str, own_verbs: Collection[str], now: datetime) -> list[
         return [Clause(" ".join(statements))] if statements else []
     found[-1].text = " ".join([found[-1].text, *statements])
     return found
+
+
+def may_be_an_order(clause: Clause, now: datetime) -> bool:
+    """For a clause with no verb that we know: whether it has the form of an order."""
+    opening = _opening(clause.text, now)
+    if opening[:1].isascii():
+        return not _SUBJECT.match(opening)
+    return bool(re.search("请|帮我|麻烦|^把|^给", clause.text))
 
 
 def without_dates(text: str, now: datetime) -> str:

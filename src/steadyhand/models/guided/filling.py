@@ -6,21 +6,16 @@ from datetime import date, datetime, time, timedelta
 from steadyhand import dates
 from steadyhand.core.messages import Request
 from steadyhand.core.tool import Tool
-from steadyhand.jsondata import Json, JsonObject
-from steadyhand.models.guided.asking import Asker, closed
+from steadyhand.jsondata import JsonObject, map_strings
+from steadyhand.models.guided.asking import Asker
 from steadyhand.models.guided.clauses import own_words, without_dates
 from steadyhand.models.guided.parameters import Parameter
-from steadyhand.models.guided.render import described, summary
+from steadyhand.models.guided.proposals import MOST_CALLS, propose
 from steadyhand.models.guided.tasks import Task
 from steadyhand.models.guided.values import ADDRESS, Said, content
 
-_MOST_CALLS = 8
-_SEVERAL = re.compile(
-    r"(?i)\b(?:and|or|also|both|each|then|vs|versus|than)\b|[,;?.] \w|[和与跟及、]|还是"
-)
-_NEGATED = re.compile(r"(?i)\b(?:not|un\w+|get|be|need\w*|except)\b|n't|[没未不]")
-# Servers refuse a whole schema over some values of these. The driver checks them afterwards.
-_LEFT_OUT = {"pattern", "minLength", "maxLength", "maxItems", "description", "default"}
+_PRONOUN = re.compile(r"(?i)\b(?:his|hers?|him|their|she|he|there\W*$)\b|[他她]|那里|那边")
+_NEGATED = re.compile(r"(?:\b(?:not|get|be|except)|n't)(?: \S+){1,2}|[没未不].{0,3}")
 
 
 class Missing(Exception):
@@ -53,7 +48,11 @@ async def fill(
     ]
     if task.inherited and not subject:
         open_ = []
-    proposals = await _propose(asker, request, task, tool, open_, results) if open_ else [{}]
+    # "Which desk is his?" needs the rest of the request.
+    text = (
+        f"{task.elsewhere} {task.text}" if _PRONOUN.search(task.text) and not change else task.text
+    )
+    proposals = await propose(asker, request, text.strip(), tool, open_, results) if open_ else [{}]
     said = Said(f"{task.text}\n{task.elsewhere}\n{request.instructions}\n{results}")
     calls, missing = [], None
     for proposal in proposals:
@@ -62,16 +61,26 @@ async def fill(
         except Missing as error:
             missing = missing or error
             continue
+        if change == "add" and fixed != [{}]:
+            arguments = map_strings(arguments, lambda value: _undated(value, request.now))
         calls += [{**task.inherited, **each, **arguments} for each in fixed]
     if missing and not calls:
         raise missing
-    return [call for n, call in enumerate(calls) if call not in calls[:n]][:_MOST_CALLS]
+    return [call for n, call in enumerate(calls) if call not in calls[:n]][:MOST_CALLS]
+
+
+def _undated(value: str, now: datetime) -> str:
+    """Without a day or time at its end: that has a parameter of its own."""
+    for mention in reversed(dates.mentions(value, now)):
+        ending = rf"(?i)\s+(?:(?:on|for|at|by)\s+)?{re.escape(mention.text)}\W*$"
+        value = re.sub(ending, "", value)
+    return value
 
 
 def _worth_asking(parameter: Parameter, said: Said, subject: set[str], change: str | None) -> bool:
     if "enum" in parameter.schema:  # "not done" must not become a filter for "done"
-        is_filter = not change and _NEGATED.search(said.text)
-        return not is_filter and said.could_fill(parameter.name, parameter.schema)
+        affirmed = said if change else Said(_NEGATED.sub(" ", said.text))
+        return affirmed.could_fill(parameter.name, parameter.schema)
     return bool(subject) and said.could_fill(parameter.name, parameter.schema)
 
 
@@ -92,7 +101,7 @@ def _moments(
         period = dates.period(task.text, now) if kind == "date" and not (named or change) else None
         if period and len(wanted) == 1:
             days = range((period[1] - period[0]).days + 1)
-            if len(days) > _MOST_CALLS:
+            if len(days) > MOST_CALLS:
                 raise Missing(first)
             named = [str(period[0] + timedelta(n)) for n in days]
         elif period:
@@ -126,26 +135,6 @@ def _named(text: str, kind: str, now: datetime, parameter: Parameter) -> list[st
     return list(dict.fromkeys(map(str, days) if kind == "date" else (f"{t:%H:%M}" for t in times)))
 
 
-async def _propose(
-    asker: Asker, request: Request, task: Task, tool: Tool, open_: list[Parameter], results: str
-) -> list[JsonObject]:
-    lines = [f"Tool: {summary(tool)}", *map(described, open_), request.instructions, results]
-    text = task.text
-    if any(p.moment for p in open_):
-        legend = "; ".join(f"{m.text} = {m.value}" for m in dates.mentions(text, request.now))
-        text = f"{text} ({legend})"
-    one = closed(
-        {p.name: _plain_schema(p.schema) for p in open_}, [p.name for p in open_ if p.required]
-    )
-    if definitions := tool.parameters.get("$defs"):
-        one["$defs"] = _plain_schema(definitions)
-    most = _MOST_CALLS if _SEVERAL.search(task.text) else 1
-    schema = {"type": "array", "items": one, "minItems": 1, "maxItems": most}
-    question = "\n".join(filter(None, [*lines, f"Request: {text}"]))
-    calls = await asker.value("fill", question, "calls", schema)
-    return [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else [{}]
-
-
 def _vetted(
     proposal: JsonObject, open_: list[Parameter], said: Said, task: Task, change: str | None
 ) -> JsonObject:
@@ -164,24 +153,11 @@ def _vetted(
         translated = not said.text.isascii() and parameter.is_text
         if change == "add" and texts == [parameter]:
             value = own_words(task.text, task.verb)
-        elif not (is_choice or is_prose or (not change and (kept or translated))):
+        elif isinstance(value, list) or not (
+            is_choice or is_prose or (not change and (kept or translated))
+        ):
             value = None
         if value is None or value == "":
             raise Missing(parameter)
         kept[parameter.name] = value
     return kept
-
-
-def _plain_schema(node: Json) -> Json:
-    if isinstance(node, list):
-        return [_plain_schema(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    copy = {
-        key: _plain_schema(value)
-        for key, value in node.items()
-        if key not in _LEFT_OUT or isinstance(value, dict)  # a property may have such a name
-    }
-    if isinstance(target := node.get("$ref"), str):
-        copy["$ref"] = f"#/properties/calls/items{target[1:]}"
-    return copy

@@ -25,7 +25,8 @@ class Parameter:
         if self.schema.get("type") != "string":
             return None
         described = self.description.upper()
-        has_date, has_time = "YYYY-MM-DD" in described, "HH:MM" in described
+        has_date = bool(re.search(r"YYYY-MM-DD|\d{4}-\d\d-\d\d", described))
+        has_time = bool(re.search(r"HH:MM|\b\d\d:\d\d\b(?! ?[AP]M)", described))
         return None if has_date == has_time else "date" if has_date else "time"
 
     def limited_to(self, choices: list[str]) -> "Parameter":
@@ -41,7 +42,9 @@ class Parameter:
     @property
     def is_address(self) -> bool:
         about = f"{self.name.replace('_', ' ')} {self.description}".lower()
-        return not self.is_prose and bool(re.search(r"\b(?:address|e-?mail|recipient|url|link)", about))
+        return not self.is_prose and bool(
+            re.search(r"\b(?:address|e-?mail|recipient|url|link)", about)
+        )
 
     @property
     def is_prose(self) -> bool:
@@ -59,10 +62,6 @@ def parameters_of(tool: Tool) -> list[Parameter]:
         Parameter(name, _not_null(schema) if isinstance(schema, dict) else {}, name in required)
         for name, schema in tool.parameters.get("properties", {}).items()
     ]
-
-
-def takes_moment(tool: Tool) -> bool:
-    return any(parameter.moment for parameter in parameters_of(tool))
 
 
 def _not_null(schema: JsonObject) -> JsonObject:

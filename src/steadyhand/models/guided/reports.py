@@ -30,9 +30,10 @@ _ENDINGS = {
 
 def needs_wording(request: Request, turn: Turn) -> bool:
     """Small talk does, and so do passages, unless the model's wording was just corrected."""
-    if not turn.steps:
-        return not turn.tasks
-    return not turn.correction and any(_is_prose(request, step) for step in turn.steps)
+    if not (turn.steps or turn.tasks):
+        return True
+    wordy = turn.small_talk or any(_is_prose(request, step) for step in turn.steps)
+    return bool(wordy) and not turn.correction
 
 
 def report(request: Request, turn: Turn) -> str:
@@ -119,6 +120,8 @@ def _result(step: Step, language: Language) -> str:
         return f"{lines[0]} {clipped(as_text(value), 4000)}"
     for key, item in value.items():
         name = key.replace("_", " ")
+        if isinstance(item, (int, float)) and name.endswith((" percent", " pct")):
+            name, item = name.rpartition(" ")[0], f"{item}%"
         if isinstance(item, list) and any(isinstance(row, dict) for row in item):
             lines += [f"- {name}:", *(f"  {line}" for line in _rows(item, asked, language))]
         elif item not in (None, "") and asked.get(key) != item:

@@ -7,7 +7,7 @@ from steadyhand.catalogue import say
 from steadyhand.core.messages import Request
 from steadyhand.jsondata import JsonObject
 from steadyhand.models.guided.asking import Asker
-from steadyhand.models.guided.choosing import Chooser
+from steadyhand.models.guided.choosing import Chooser, NoTool
 from steadyhand.models.guided.clauses import Clause, clauses_of, without_dates
 from steadyhand.models.guided.values import content
 
@@ -23,7 +23,7 @@ _CONDITION = re.compile(
 class Task:
     """Kept in the journal with each reply, so that a resumed run has the same plan."""
 
-    tool: str  # empty for an order that no tool can carry out
+    tool: str  # empty if there is none: then the model answers, or there is a `question`
     text: str  # the user's words for it
     verb: str = ""
     elsewhere: str = ""  # the rest of the request, which may name the day
@@ -43,28 +43,37 @@ async def plan(
     if len(clauses) == 1 and (task := _continued(clauses[0], previous, chooser, request)):
         return [task]
     if len(chooser.tools) == 1 and chooser.reads and clauses:  # nothing to tell apart
-        clauses = [Clause(" ".join(f"{c.context} {c.text}".strip() for c in clauses), asks=True)]
+        whole = " ".join(f"{c.context} {c.text}".strip() for c in clauses)
+        clauses = [Clause(whole, asks=True)]
     tasks: list[Task] = []
-    unplaced = ""
     for clause in clauses:
         tool = await chooser.choose(asker, clause, request.now)
         said = f"{clause.context} {clause.text}".strip()
-        if tool is None and clause.change and (tasks or len(clauses) > 1) and chooser.own_verbs:
-            tasks.append(Task("", said, question=say("guided.cannot", request.language, text=said)))
-        elif tool is None and tasks:
-            tasks[-1].text += f" {said}"
-        elif tool is None:
-            unplaced += f"{said} "
-        elif tasks and tasks[-1].tool == tool.name and not chooser.changes(tool):
+        if isinstance(tool, NoTool):
+            if tool is NoTool.NEEDED and len(clauses) > 1:
+                tasks.append(Task("", said))
+            elif tool is NoTool.FOR_THIS:
+                tasks.append(
+                    Task("", said, question=say("guided.cannot", request.language, text=said))
+                )
+        elif (
+            tasks
+            and tasks[-1].tool == tool.name
+            and _same_task(tasks[-1], clause, chooser.changes(tool))
+        ):
             tasks[-1].text += f" {said}"
         else:
-            tasks.append(Task(tool.name, unplaced + said, clause.verb))
-            unplaced = ""
+            tasks.append(Task(tool.name, said, clause.verb))
             if chooser.changes(tool) and _CONDITION.search(re.split(r":\s|：", said)[0]):
                 tasks[-1].question = say("guided.conditional", request.language)
     for task in tasks:
         task.elsewhere = " ".join(other.text for other in tasks if other is not task)
     return tasks
+
+
+def _same_task(task: Task, clause: Clause, change: str | None) -> bool:
+    """Reads of one tool are filled in together; so is "I need a room at ten, please reserve one"."""
+    return not change or content(clause.text) <= content(f"{task.text} {clause.verb} one")
 
 
 def _continued(

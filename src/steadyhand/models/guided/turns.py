@@ -27,6 +27,11 @@ class Turn:
     answer: str = ""
     correction: str = ""  # what we said about the answer, to get a better one
 
+    @property
+    def small_talk(self) -> str:
+        """The parts of the request that need no tool."""
+        return " ".join(task.text for task in self.tasks or () if not (task.tool or task.question))
+
     def step_for(self, call: ToolCall) -> Step | None:
         wanted = (call.name, call.arguments)
         return next((s for s in self.steps if (s.call.name, s.call.arguments) == wanted), None)

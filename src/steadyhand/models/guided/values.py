@@ -6,10 +6,12 @@ from contextlib import suppress
 from steadyhand import dates, words
 from steadyhand.dates.words import EN_NUMBER, ZH_NUMBER, number
 from steadyhand.jsondata import Json, JsonObject, as_text
+from steadyhand.models.guided.parameters import Parameter
 
 _DIGITS = re.compile(r"\d{1,18}(?:\.\d{1,18})?(?:e[-+]?\d{1,2})?|\.\d{1,18}")
 _NUMBER_WORD = re.compile(rf"\b(?!an?\b){EN_NUMBER}\b|{ZH_NUMBER}")
-_UNITS = (1, 100, 1000, 10**4, 10**6, 10**9, 60, 12, 7)  # percent, k, 万, million; hours as minutes
+_UNITS = (1, 100, 1000, 10**4, 10**6, 10**9, 60)  # percent, k, 万, million; hours as minutes
+_QUOTED = re.compile(r"(?<!\w)['\"]([^'\"]{2,30})['\"](?!\w)")
 # An e-mail address, a URL or a privacy placeholder: right only if it is copied exactly.
 ADDRESS = re.compile(
     r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+|https?://[!-~]*[\w/]|\[[A-Z]+_\w+\]", re.ASCII
@@ -53,6 +55,13 @@ class Said:
         return (len(text) > 2 and text in self.text) or 2 * len(terms & self.terms) >= len(
             terms
         ) > 0
+
+    def names_a_choice(self, parameter: Parameter) -> bool:
+        """Whether one of its values was said: from its enum, or quoted in its description."""
+        if parameter.schema.get("type") not in ("string", None):
+            return False
+        choices = parameter.schema.get("enum") or _QUOTED.findall(parameter.description)
+        return any(isinstance(c, str) and (t := content(c)) and t <= self.terms for c in choices)
 
     def could_fill(self, name: str, schema: JsonObject) -> bool:
         """Whether anything was said that this optional parameter could take."""
