@@ -15,6 +15,7 @@ from steadyhand.core.clock import now_in
 from steadyhand.core.decisions import Decisions, reusable
 from steadyhand.core.driver import drive, look_up
 from steadyhand.core.events import RunStarted
+from steadyhand.core.exchange import export, import_history
 from steadyhand.core.guard import Guard, Guards
 from steadyhand.core.journal import conversation_of, load
 from steadyhand.core.limits import MAX_PROMPT_CHARACTERS, Limits
@@ -27,11 +28,13 @@ from steadyhand.errors import DefinitionError, UsageError
 from steadyhand.guards import with_defaults
 from steadyhand.journal import open_journal
 from steadyhand.jsondata import JsonObject, is_data, well_formed
-from steadyhand.models import resolve
+from steadyhand.models import Model, resolve
 from steadyhand.tools import tool
 from steadyhand.tools.toolkit import Toolkit
 
 Emit = Callable[[StreamEvent], None]
+
+_EMBEDDED_WINDOW = 8192
 
 
 class RunOptions(TypedDict, total=False):
@@ -40,6 +43,7 @@ class RunOptions(TypedDict, total=False):
     session: str | None  # runs with the same session (and user) are one conversation
     user: str | None  # whose run it is; users share neither conversations nor caches
     metadata: JsonObject  # your own data, stored with the run
+    history: Sequence[Any] | None  # OpenAI-style messages that come before the request
 
 
 class Agent:
@@ -80,13 +84,15 @@ class Agent:
             now_in(timezone)
         self._approve = approve
         self._timezone = timezone
+        model = resolve(model)
         self._setup = Setup(
-            resolve(model),
+            model,
             _by_name(tools),
             Guards(with_defaults(guards)),
             open_journal(store),
             limits or Limits(),
             instructions or "",
+            _window(model),
         )
 
     async def run(self, prompt: str, **options: Unpack[RunOptions]) -> Run:
@@ -122,6 +128,10 @@ class Agent:
         """A run as it stands, without going on with it."""
         return view(await look_up(self._setup.journal, run_id))
 
+    async def messages(self, run_id: str) -> list[JsonObject]:
+        """The conversation up to and including this run, as OpenAI-style messages."""
+        return export(await load(self._setup.journal, run_id))
+
     def as_tool(self, name: str, description: str) -> Tool:
         """This agent as a tool of another, whose store, approvals, limits and policy then apply."""
         from steadyhand.tools.agents import agent_tool
@@ -147,6 +157,8 @@ class Agent:
             _expect(name, text, text is None or is_data(text, str), "str")
         metadata = options.get("metadata") or {}
         _expect("metadata", metadata, not metadata or is_data(metadata, dict), "JSON")
+        history = options.get("history")
+        _expect("history", history, isinstance(history, list | tuple | None), "[message, ...]")
         conversation = await conversation_of(self._setup.journal, session, user)
         now = now_in(self._timezone)
         start = RunStarted(
@@ -160,25 +172,30 @@ class Agent:
             metadata=metadata,
         )
         state = begin(os.urandom(6).hex(), start, conversation)
-        return await tracing.invoke_agent(state, self._drive(state, None, emit, new=True))
+        active = self._activate(state, emit, new=True)
+        if history:
+            import_history(active, history)
+        return await tracing.invoke_agent(state, self._drive(active, None))
 
     async def _resume(self, run_id: str, decisions: Decisions, emit: Emit | None) -> Run:
         _check_names(decisions, Decisions)
         state, decisions = await self._load_root(run_id), reusable(decisions)
-        return await tracing.invoke_agent(state, self._drive(state, decisions, emit, new=False))
+        active = self._activate(state, emit, new=False)
+        return await tracing.invoke_agent(state, self._drive(active, decisions))
 
     async def _load_root(self, run_id: str) -> State:
         """A sub-agent's run goes on only as part of the outermost one."""
         state = await load(self._setup.journal, run_id)
         return await load(self._setup.journal, state.root) if state.start.parent else state
 
-    async def _drive(
-        self, state: State, decisions: Decisions | None, emit: Emit | None, *, new: bool
-    ) -> Run:
+    def _activate(self, state: State, emit: Emit | None, *, new: bool) -> ActiveRun:
         watcher = Watcher(emit, state.conversation.vault) if emit else None
-        if emit:
-            emit(RunBegan(state.id))
-        active = ActiveRun(self._setup, state, watcher, new=new)
+        return ActiveRun(self._setup, state, watcher, new=new)
+
+    async def _drive(self, active: ActiveRun, decisions: Decisions | None) -> Run:
+        state = active.state
+        if active.watcher:
+            active.watcher.emit(RunBegan(state.id))
         while True:
             await drive(active, decisions)
             run = view(state)
@@ -219,6 +236,11 @@ def _by_name(given: Iterable[Callable[..., Any] | Toolkit]) -> dict[str, Tool]:
         if missing := each.requires.keys() - tools.keys():
             raise DefinitionError("run.required_tool_missing", name=each.name, other=min(missing))
     return tools
+
+
+def _window(model: LanguageModel) -> int | None:
+    embedded = isinstance(model, Model) and model.name.partition(":")[0] == "local"
+    return _EMBEDDED_WINDOW if embedded else None
 
 
 def _expect(name: str, value: object, fits: bool, expected: str) -> None:

@@ -24,3 +24,8 @@ def test_sub_agents(example):
     steps = [call("ask_shopping", task="Add milk")], [call("add_item", item="milk")]
     printed = example("sub_agents", *steps, then="I added milk.")
     assert printed == 'Approving add_item(item="milk")\nI added milk.\n'
+
+
+def test_long_conversation(example):
+    answer, counts = example("long_conversation", "The user runs daily.", "4 km.").splitlines()
+    assert answer == "4 km." and 2 < int(counts.split()[-1]) < 100

@@ -29,6 +29,7 @@ class Setup:
     journal: Journal
     limits: Limits
     instructions: str
+    window: int | None = None  # the model's, if it is known
 
 
 class ActiveRun:

@@ -195,6 +195,21 @@ class Planned(Event):
 
 
 @dataclass(slots=True, kw_only=True)
+class HistorySet(Event):
+    """The history was shortened, or imported. Later turns need no run before this one."""
+
+    messages: list[JsonObject]  # all that the model now reads; see `messages.to_record`
+    calls: list[JsonObject]  # of earlier turns; see `Call.record`
+    summary: str  # of what was dropped; the first message holds it too
+    allowed: dict[str, str]
+    revealed: list[str]  # placeholders whose values have been let out
+    language: Language
+    windows: dict[str, int]  # model -> its window, as learnt from its refusals
+    usage: Usage = field(default_factory=Usage)  # of the summary
+    seconds: float = 0.0
+
+
+@dataclass(slots=True, kw_only=True)
 class LimitReached(Event):
     """The model gets one last request, for an answer."""
 

@@ -31,7 +31,10 @@ class Journal(Protocol):
     async def turns(
         self, session: str, user: str | None, before: str | None = None
     ) -> list[tuple[str, list[Event]]]:
-        """The runs of a conversation in order, up to the run `before`."""
+        """The runs of a conversation in order, up to the run `before`.
+
+        They begin with the last that holds a `HistorySet`.
+        """
 
     async def open_runs(self) -> list[str]:
         """The runs that wait for a person or have an approved write to finish, oldest first."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 from steadyhand.errors import UsageError
 
+DEFAULT_WINDOW = 128_000
 MAX_PROMPT_CHARACTERS = 4_000_000
 MAX_RESULT_BYTES = 64 * 2**20
 MAX_CALLS_PER_REPLY = 100
@@ -19,6 +20,7 @@ class Limits:
     seconds: float | None = None  # spent on the model and tools; waiting for a person is free
     call_seconds: float = 60  # for a tool without a `timeout` of its own
     approval_seconds: float | None = None  # how long a write waits before it expires
+    window: int | None = None  # the tokens that the model can read; near them, history is shortened
 
     def __post_init__(self) -> None:
         for limit in fields(self):

@@ -5,14 +5,14 @@ all of them, a `UserMessage` never follows results directly, and no message is e
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Protocol
 
 from steadyhand.catalogue import Language
-from steadyhand.core.events import Outcome, Reply
+from steadyhand.core.events import Outcome, Reply, ToolCall
 from steadyhand.core.tool import Tool
-from steadyhand.jsondata import Json
+from steadyhand.jsondata import Json, JsonObject
 
 
 @dataclass(slots=True, kw_only=True)
@@ -21,12 +21,14 @@ class _Message:
     encoded: dict[object, bytes] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
+    tokens: int = field(default=0, init=False, repr=False, compare=False)  # once estimated
 
 
 @dataclass(slots=True)
 class UserMessage(_Message):
     text: str  # what the user wrote; empty if only we speak
-    note: str = ""  # what we add: the date, a correction
+    note: str = ""  # what we add: the date, a correction, a summary of what came before
+    images: Sequence[str] = ()  # URLs, `data:` ones for local images
 
     @property
     def content(self) -> str:
@@ -46,6 +48,7 @@ class CallResult:
     text: str  # for the model, hints included
     value: Json = None  # the whole masked result
     arguments: Json = None  # those it ran with: a person may have edited the model's
+    images: Sequence[str] = ()
 
 
 @dataclass(slots=True)
@@ -54,6 +57,26 @@ class ResultsMessage(_Message):
 
 
 Message = UserMessage | ModelMessage | ResultsMessage
+
+
+def to_record(message: Message) -> JsonObject:
+    """As JSON, without the whole results: those are kept with their calls."""
+    if isinstance(message, UserMessage):
+        return {"text": message.text, "note": message.note, "images": message.images}
+    if isinstance(message, ModelMessage):
+        return {"reply": {**asdict(message.reply), "usage": None}}
+    return {"results": [[r.call_id, r.name, r.outcome, r.text, r.images] for r in message.results]}
+
+
+def from_record(record: JsonObject) -> Message:
+    if reply := record.get("reply"):
+        calls = [ToolCall(**call) for call in reply["calls"]]
+        return ModelMessage(
+            Reply(reply["text"], calls, origin=reply["origin"], private=reply["private"])
+        )
+    if results := record.get("results"):
+        return ResultsMessage([CallResult(*each[:4], images=each[4]) for each in results])
+    return UserMessage(**record)
 
 
 @dataclass(slots=True)

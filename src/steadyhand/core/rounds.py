@@ -8,6 +8,7 @@ from typing import Literal
 from steadyhand.catalogue import say
 from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
+from steadyhand.core.compaction import compact, is_full
 from steadyhand.core.events import Hinted, LimitReached, ModelReplied, Reply, RunFinished
 from steadyhand.core.facts import facts
 from steadyhand.core.guard import Hint, Stop
@@ -16,6 +17,7 @@ from steadyhand.core.nesting import as_one_agent
 from steadyhand.errors import ModelError
 
 _EMPTY_REPLIES = 3
+_REFUSALS = 6  # for length, of one request; each halves the history at least
 _LEAST_SECONDS_FOR_LAST_ANSWER = 5
 
 
@@ -39,7 +41,7 @@ async def ask_model(run: ActiveRun) -> None:
         seconds = max(run.setup.limits.seconds / 2, _LEAST_SECONDS_FOR_LAST_ANSWER)
     began = time.perf_counter()
     try:
-        asking = tracing.chat(run.setup.model, run.setup.model.reply(_request(run), run.watcher))
+        asking = _reply(run)
         reply = await (asking if seconds is None else asyncio.wait_for(asking, seconds))
     except (ModelError, TimeoutError) as error:
         if run.watcher:
@@ -52,6 +54,23 @@ async def ask_model(run: ActiveRun) -> None:
     if state.limit and reply.calls:  # its text only announces calls that will not run
         reply = Reply(usage=reply.usage)
     return _record_reply(run, reply, time.perf_counter() - began)
+
+
+async def _reply(run: ActiveRun) -> Reply:
+    model, request, refusals = run.setup.model, _request(run), 0
+    if is_full(run, request) and await compact(run, request):
+        request = _request(run)
+    while True:
+        try:
+            return await tracing.chat(model, model.reply(request, run.watcher))
+        except ModelError as error:
+            refusals += 1
+            too_long = error.code == "models.context_length" and refusals <= _REFUSALS
+            if not too_long or not await compact(run, request, refused=True):
+                raise
+        if run.watcher:
+            run.watcher.reset()
+        request = _request(run)
 
 
 def reach_limit(run: ActiveRun, reason: str, explanation: str) -> None:

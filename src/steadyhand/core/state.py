@@ -14,6 +14,7 @@ from steadyhand.core.events import (
     Effect,
     Event,
     Hinted,
+    HistorySet,
     LimitReached,
     ModelReplied,
     Outcome,
@@ -33,6 +34,7 @@ from steadyhand.core.messages import (
     ModelMessage,
     ResultsMessage,
     UserMessage,
+    from_record,
 )
 from steadyhand.core.vault import Vault
 from steadyhand.jsondata import Json, JsonObject
@@ -96,6 +98,9 @@ class Conversation:
     vault: Vault = field(default_factory=Vault)
     allowed: dict[str, str] = field(default_factory=dict)  # tool -> who allowed it for good
     language: Language | None = None  # of the first turn
+    summary: str = ""  # of the messages that were dropped
+    windows: dict[str, int] = field(default_factory=dict)
+    measured: tuple[int, int] = (0, 0)  # a memo: the first so many messages have so many tokens
 
 
 @dataclass(slots=True)
@@ -179,14 +184,17 @@ def replay(turns: Iterable[tuple[str, list[Event]]]) -> Conversation:
     """The conversation that these runs leave behind, whether or not they finished."""
     conversation = Conversation()
     for run_id, events in turns:
-        state = fold(run_id, events, conversation)
-        if state.batch:
-            _close_batch(state)
-        if not isinstance(conversation.messages[-1], ModelMessage):
-            conversation.messages.append(
-                ModelMessage(Reply(say("model.unanswered", state.language)))
-            )
+        close_turn(fold(run_id, events, conversation))
     return conversation
+
+
+def close_turn(state: State) -> None:
+    """Leave a history that another request may follow."""
+    if state.batch:
+        _close_batch(state)
+    messages = state.conversation.messages
+    if not isinstance(messages[-1], ModelMessage):
+        messages.append(ModelMessage(Reply(say("model.unanswered", state.language))))
 
 
 def apply(state: State, event: Event) -> State:
@@ -225,6 +233,8 @@ def apply(state: State, event: Event) -> State:
             calls[event.call_id].run_id = event.run_id
         case SubAgentEnded():
             _sub_agent_ended(state, calls[event.call_id], event)
+        case HistorySet():
+            _history_set(state, event)
         case LimitReached():
             state.limit = event
         case RunFinished():
@@ -234,7 +244,7 @@ def apply(state: State, event: Event) -> State:
     return state
 
 
-def _spend(state: State, event: ModelReplied | CallFinished | SubAgentEnded) -> None:
+def _spend(state: State, event: ModelReplied | CallFinished | SubAgentEnded | HistorySet) -> None:
     # Calls overlap, so only the time since the previous event is new.
     state.seconds += max(0.0, min(event.seconds, event.at - state.updated_at))
 
@@ -340,6 +350,23 @@ def _close_batch(state: State) -> None:
     state.batch = []
 
 
+def _history_set(state: State, event: HistorySet) -> None:
+    _spend(state, event)
+    state.usage += event.usage
+    conversation = state.conversation
+    own = [each for call in state.calls for each in (call, *call.inner)]
+    conversation.calls = {call.id: call for call in (*(Call(**c) for c in event.calls), *own)}
+    conversation.messages = [from_record(message) for message in event.messages]
+    for message in conversation.messages:
+        for result in message.results if isinstance(message, ResultsMessage) else ():
+            if call := conversation.calls.get(result.call_id):
+                result.value, result.arguments = call.result, call.arguments
+    conversation.summary, conversation.language = event.summary, event.language
+    conversation.allowed |= event.allowed
+    conversation.windows, conversation.measured = event.windows, (0, 0)
+    conversation.vault.watch(event.revealed)
+
+
 def _hinted(state: State, event: Hinted) -> None:
     state.hinted[event.guard] = state.rounds
     state.answer = None
@@ -349,8 +376,8 @@ def _hinted(state: State, event: Hinted) -> None:
             # Some providers reject a user message straight after a tool's.
             hinted = replace(last, text=f"{last.text}\n\n{event.text}")
             messages[-1] = ResultsMessage([*others, hinted])
-        case UserMessage(text=text, note=note):
-            messages[-1] = UserMessage(text, f"{note}\n\n{event.text}")
+        case UserMessage(note=note) as message:
+            messages[-1] = replace(message, note=f"{note}\n\n{event.text}")
         case _:
             messages.append(UserMessage("", event.text))
 

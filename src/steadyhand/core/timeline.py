@@ -11,6 +11,7 @@ from steadyhand.core.events import (
     Decided,
     Event,
     Hinted,
+    HistorySet,
     ModelReplied,
     Planned,
     RunFinished,
@@ -68,6 +69,9 @@ def _entries(state: State, event: Event) -> Iterator[Entry]:
         case Planned(steps=steps):
             lines = [say(f"planning.{step['status']}", title=step["title"]) for step in steps]
             yield Entry(at, "plan", "\n".join(lines))
+        case HistorySet():
+            text = say("history.set", count=len(event.messages), summary=event.summary).rstrip()
+            yield Entry(at, "feedback", text, event.seconds, event.usage.total_tokens)
         case Hinted():
             yield Entry(at, "feedback", event.text, guards=[event.guard])
         case RunFinished():

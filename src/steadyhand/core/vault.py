@@ -21,6 +21,8 @@ class Vault:
         self.salt = salt
         self.values: dict[str, str] = {}
         self.unrecorded: dict[str, str] = {}
+        self._kept: set[str] = set()
+        self.revealed: dict[str, None] = {}  # their placeholders, oldest first
         self._revealed = Echoes()
 
     def placeholder(self, kind: str, value: str) -> str:
@@ -28,13 +30,16 @@ class Vault:
         seed = f"{self.salt}{value}".encode()
         while True:
             placeholder = f"[{kind}_{blake2s(seed, digest_size=3).hexdigest()}]"
-            known = self.values.get(placeholder)
-            if known is None:
-                self.values[placeholder] = self.unrecorded[placeholder] = value
-            elif known != value:
-                seed += b"+"
-                continue
-            return placeholder
+            if self.values.setdefault(placeholder, value) == value:
+                self.keep(placeholder)
+                return placeholder
+            seed += b"+"
+
+    def keep(self, placeholder: str) -> None:
+        """Have this run record the value too: the turn that first did may be dropped."""
+        if placeholder not in self._kept:
+            self._kept.add(placeholder)
+            self.unrecorded[placeholder] = self.values[placeholder]
 
     def mentioned(self, value: Json) -> list[str]:
         """The placeholders of this conversation that occur in `value`."""
@@ -59,6 +64,9 @@ class Vault:
     def watch(self, value: Json) -> None:
         """Note that the placeholders in `value` get revealed, so that `conceal` knows them."""
         for placeholder in self.mentioned(value):
+            if placeholder in self.revealed:
+                continue
+            self.revealed[placeholder] = None
             self._revealed.add(placeholder[1:].partition("_")[0], self.values[placeholder])
 
     def conceal(self, value: Json) -> Json:

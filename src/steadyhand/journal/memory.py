@@ -3,11 +3,11 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, islice
 
-from steadyhand.core.events import CallFinished, Event, ModelReplied, RunStarted
+from steadyhand.core.events import CallFinished, Event, HistorySet, ModelReplied, RunStarted
 from steadyhand.core.state import State
 from steadyhand.errors import StoreError
 from steadyhand.jsondata import Json, dumps, loads
@@ -22,6 +22,7 @@ class _Stored:
     conversation: tuple[str, str | None] | None
     events: list[Event] = field(default_factory=list)
     size: int = 0
+    checkpoint: bool = False
     children: dict[str, list[Event]] = field(default_factory=dict)  # they stay and go with it
 
     def events_of(self, run_id: str) -> list[Event]:
@@ -74,6 +75,7 @@ class MemoryJournal:
             stored.size += sum(map(_size, events))
             if state.start.parent:
                 return
+            stored.checkpoint |= HistorySet in map(type, events)
             if state.open:
                 self._waiting[state.id] = None
             else:
@@ -91,7 +93,15 @@ class MemoryJournal:
     ) -> list[tuple[str, list[Event]]]:
         with self._lock:
             runs = self._conversations.get((session, user), {})
-            earlier = list(takewhile(lambda run_id: run_id != before, runs))
+            newest: Iterator[str] = reversed(runs)
+            if before in runs:
+                newest = islice(dropwhile(lambda run_id: run_id != before, newest), 1, None)
+            earlier = []
+            for run_id in newest:
+                earlier.append(run_id)
+                if runs[run_id].checkpoint:
+                    break
+            earlier.reverse()
             for run_id in earlier:
                 if run_id in self._closed:
                     self._closed.move_to_end(run_id)
@@ -131,5 +141,7 @@ def _size(event: Event) -> int:
             return len(reply.text)
         case RunStarted(prompt=prompt):
             return len(prompt)
+        case HistorySet():
+            return len(dumps(event))
         case _:
             return 0

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock, Timeout
 
-from steadyhand.core.events import FORMAT_VERSION, ApprovalAsked, CallFinished, Event
+from steadyhand.core.events import FORMAT_VERSION, ApprovalAsked, CallFinished, Event, HistorySet
 from steadyhand.core.facts import clip
 from steadyhand.core.state import State
 from steadyhand.errors import StoreError
@@ -70,6 +70,8 @@ class SqlJournal:
         ]
         call_rows = [_call_row(state, ending) for event in new if (ending := _ending(event))]
         standing = {"status": state.status, "open": state.open, "updated_at": state.updated_at}
+        if any(isinstance(event, HistorySet) for event in new):
+            standing["checkpoint"] = True
 
         def write() -> None:
             with self.database.writing() as connection:
@@ -95,15 +97,20 @@ class SqlJournal:
     async def turns(
         self, session: str, user: str | None, before: str | None = None
     ) -> list[tuple[str, list[Event]]]:
+        earlier = [runs.c.session == session, runs.c.user_name == user]
+        if before:
+            last = sa.select(runs.c.number).where(runs.c.id == before).correlate(None)
+            earlier.append(runs.c.number < last.scalar_subquery())
+        first = sa.select(sa.func.max(runs.c.number)).where(
+            *earlier, runs.c.checkpoint == sa.true()
+        )
         query = (
             sa.select(runs.c.id, events.c.position, events.c.kind, events.c.data)
             .join(events, events.c.run_id == runs.c.id)
-            .where(runs.c.session == session, runs.c.user_name == user)
+            .where(*earlier)
+            .where(runs.c.number >= sa.func.coalesce(first.correlate(None).scalar_subquery(), 0))
             .order_by(runs.c.number, events.c.position)
         )
-        if before:
-            last = sa.select(runs.c.number).where(runs.c.id == before).correlate(None)
-            query = query.where(runs.c.number < last.scalar_subquery())
         by_run = groupby(await self._select(query), lambda row: row.id)
         return [(run_id, self._decode(rows)) for run_id, rows in by_run]
 

@@ -21,8 +21,10 @@ runs = sa.Table(
     sa.Column("user_name", sa.Text),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("open", sa.Boolean, nullable=False),
+    sa.Column("checkpoint", sa.Boolean, nullable=False, default=False),  # it set the history
     sa.Column("updated_at", sa.Double, nullable=False),
     sa.Index("steadyhand_runs_by_session", "session", "user_name", "number"),
+    sa.Index("steadyhand_runs_checkpoints", "session", "user_name", "checkpoint", "number"),
     sa.Index("steadyhand_runs_open", "open", "number"),
 )
 
