@@ -10,7 +10,7 @@ from typing import Any, Self, TypedDict, Unpack
 from steadyhand import threads
 from steadyhand.catalogue import language_of
 from steadyhand.core import tracing
-from steadyhand.core.active import ActiveRun, Setup
+from steadyhand.core.active import ActiveRun, Instruct, Setup
 from steadyhand.core.clock import now_in
 from steadyhand.core.decisions import Decisions, reusable
 from steadyhand.core.driver import drive, look_up
@@ -44,6 +44,7 @@ class RunOptions(TypedDict, total=False):
     user: str | None  # whose run it is; users share neither conversations nor caches
     metadata: JsonObject  # your own data, stored with the run
     history: Sequence[Any] | None  # OpenAI-style messages that come before the request
+    deps: object  # reaches tools as `Context.deps`; never stored
 
 
 class Agent:
@@ -53,7 +54,8 @@ class Agent:
         model: A `Model`, a string such as "deepseek:deepseek-chat" or "local", or a list of
             these to fall back through.
         tools: Tools, toolkits, or plain functions, which count as writes.
-        instructions: Added to the system prompt.
+        instructions: Added to the system prompt: text, or a function of the `Context`.
+        deps: What tools find in `Context.deps`, unless a run brings its own.
         store: The path of a SQLite file. By default runs are kept in memory.
         limits: How far one run may go.
         approve: Decides each waiting write, sync or async. Without it, the run pauses.
@@ -66,7 +68,8 @@ class Agent:
         model: str | LanguageModel | Sequence[str | LanguageModel] = "local",
         tools: Iterable[Callable[..., Any] | Toolkit] = (),
         *,
-        instructions: str | None = None,
+        instructions: str | Instruct | None = None,
+        deps: object = None,
         store: str | os.PathLike[str] | None = None,
         limits: Limits | None = None,
         approve: Callable[[Pending], bool | Awaitable[bool]] | None = None,
@@ -74,7 +77,8 @@ class Agent:
         timezone: str | None = None,
     ) -> None:
         _expect("tools", tools, isinstance(tools, Iterable), "[tool, ...]")
-        _expect("instructions", instructions, isinstance(instructions, str | None), "str")
+        instructs = isinstance(instructions, str | None) or callable(instructions)
+        _expect("instructions", instructions, instructs, "str | function(context) -> str")
         _expect("limits", limits, isinstance(limits, Limits | None), "Limits(...)")
         _expect("approve", approve, approve is None or callable(approve), "function(call) -> bool")
         _expect("guards", guards, isinstance(guards, Iterable), "[guard, ...]")
@@ -91,8 +95,10 @@ class Agent:
             Guards(with_defaults(guards)),
             open_journal(store),
             limits or Limits(),
-            instructions or "",
+            instructions if isinstance(instructions, str) else "",
             _window(model),
+            instructions if callable(instructions) else None,
+            deps,
         )
 
     async def run(self, prompt: str, **options: Unpack[RunOptions]) -> Run:
@@ -106,17 +112,21 @@ class Agent:
         """Like `run`, yielding text, calls and results. The last event has `.run`."""
         return _observe(lambda emit: self._start(prompt, options, emit))
 
-    async def resume(self, run_id: str, **decisions: Unpack[Decisions]) -> Run:
+    async def resume(
+        self, run_id: str, *, deps: object = None, **decisions: Unpack[Decisions]
+    ) -> Run:
         """Go on with a waiting or interrupted run, from any process. Safe to repeat."""
-        return await self._resume(run_id, decisions, None)
+        return await self._resume(run_id, decisions, deps, None)
 
-    def resume_sync(self, run_id: str, **decisions: Unpack[Decisions]) -> Run:
-        return threads.run_blocking(self._resume(run_id, decisions, None))
+    def resume_sync(
+        self, run_id: str, *, deps: object = None, **decisions: Unpack[Decisions]
+    ) -> Run:
+        return threads.run_blocking(self._resume(run_id, decisions, deps, None))
 
     def resume_stream(
-        self, run_id: str, **decisions: Unpack[Decisions]
+        self, run_id: str, *, deps: object = None, **decisions: Unpack[Decisions]
     ) -> AsyncIterator[StreamEvent]:
-        return _observe(lambda emit: self._resume(run_id, decisions, emit))
+        return _observe(lambda emit: self._resume(run_id, decisions, deps, emit))
 
     async def cancel(self, run_id: str) -> Run:
         """End a waiting or interrupted run without running anything more."""
@@ -172,15 +182,17 @@ class Agent:
             metadata=metadata,
         )
         state = begin(os.urandom(6).hex(), start, conversation)
-        active = self._activate(state, emit, new=True)
+        active = self._activate(state, options.get("deps"), emit, new=True)
         if history:
             import_history(active, history)
         return await tracing.invoke_agent(state, self._drive(active, None))
 
-    async def _resume(self, run_id: str, decisions: Decisions, emit: Emit | None) -> Run:
+    async def _resume(
+        self, run_id: str, decisions: Decisions, deps: object, emit: Emit | None
+    ) -> Run:
         _check_names(decisions, Decisions)
         state, decisions = await self._load_root(run_id), reusable(decisions)
-        active = self._activate(state, emit, new=False)
+        active = self._activate(state, deps, emit, new=False)
         return await tracing.invoke_agent(state, self._drive(active, decisions))
 
     async def _load_root(self, run_id: str) -> State:
@@ -188,9 +200,10 @@ class Agent:
         state = await load(self._setup.journal, run_id)
         return await load(self._setup.journal, state.root) if state.start.parent else state
 
-    def _activate(self, state: State, emit: Emit | None, *, new: bool) -> ActiveRun:
+    def _activate(self, state: State, deps: object, emit: Emit | None, *, new: bool) -> ActiveRun:
         watcher = Watcher(emit, state.conversation.vault) if emit else None
-        return ActiveRun(self._setup, state, watcher, new=new)
+        setup = self._setup if deps is None else replace(self._setup, deps=deps)
+        return ActiveRun(setup, state, watcher, new=new)
 
     async def _drive(self, active: ActiveRun, decisions: Decisions | None) -> Run:
         state = active.state

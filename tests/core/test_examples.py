@@ -29,3 +29,8 @@ def test_sub_agents(example):
 def test_long_conversation(example):
     answer, counts = example("long_conversation", "The user runs daily.", "4 km.").splitlines()
     assert answer == "4 km." and 2 < int(counts.split()[-1]) < 100
+
+
+def test_context(example, server):
+    assert example("context", [call("get_balance")], "120 euros.") == "120 euros.\n"
+    assert server.results == ["120 euros"] and "name is Ann" in server.sent

@@ -1,11 +1,12 @@
 """A run in the driver's hands: its state, and the means to add to it."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
+from steadyhand import threads
 from steadyhand.catalogue import say
 from steadyhand.core.clock import local_time
 from steadyhand.core.events import Event, ValuesMasked
@@ -16,7 +17,10 @@ from steadyhand.core.messages import LanguageModel
 from steadyhand.core.state import Call, State, apply
 from steadyhand.core.stream import Watcher
 from steadyhand.core.tool import Context, Tool
-from steadyhand.jsondata import Json
+from steadyhand.errors import UsageError
+from steadyhand.jsondata import Json, well_formed
+
+Instruct = Callable[[Context], str | Awaitable[str | None] | None]
 
 
 @dataclass(slots=True, frozen=True)
@@ -30,6 +34,8 @@ class Setup:
     limits: Limits
     instructions: str
     window: int | None = None  # the model's, if it is known
+    instruct: Instruct | None = None  # gives `instructions`, run by run
+    deps: object = field(default=None, repr=False)
 
 
 class ActiveRun:
@@ -67,10 +73,21 @@ class ActiveRun:
             (tool for tool in self.offered_tools() if tool.name == name), None
         )
 
-    def context(self, call: Call) -> Context:
+    def context(self, call: Call | None = None) -> Context:
         state, start = self.state, self.state.start
-        key = f"{state.id}.{call.number}"
-        return Context(state.id, key, self.now, start.language, start.user, start.session)
+        key, deps = f"{state.id}.{call.number if call else 0}", self.setup.deps
+        return Context(state.id, key, self.now, start.language, start.user, start.session, deps)
+
+    async def settle_instructions(self) -> None:
+        """Ask the function once, so that the system prompt is the same in every round."""
+        if instruct := self.setup.instruct:
+            text = await threads.call(instruct, self.context())
+            if not isinstance(text, str | None):
+                kind = type(text).__name__
+                raise UsageError(
+                    "run.bad_option", name="instructions()", expected="str", value=kind
+                )
+            self.setup = replace(self.setup, instructions=well_formed(text or ""), instruct=None)
 
     def mask(self, value: Json) -> Json:
         """`value` as the model and the log may see it."""

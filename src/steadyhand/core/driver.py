@@ -41,6 +41,8 @@ async def drive(
         if cancel:
             await _cancel(run)
         else:
+            if run.setup.instruct:
+                await run.settle_instructions()
             if state.questions or decisions:
                 await record_decisions(run, decisions or {})
             for call in [call for call in state.batch if call.child]:

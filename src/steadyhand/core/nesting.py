@@ -38,6 +38,7 @@ async def enter(run: ActiveRun, call: Call) -> ActiveRun | None:
     setup = replace(
         tool.agent,
         journal=run.setup.journal,
+        deps=tool.agent.deps if run.setup.deps is None else run.setup.deps,
         guards=tool.agent.guards.under(run.setup.guards),
         limits=_within(tool.agent.limits, run.setup.limits, left),
     )

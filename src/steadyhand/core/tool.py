@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Generic, Protocol
+
+from typing_extensions import TypeVar
 
 from steadyhand.catalogue import Language
 from steadyhand.core.events import Effect
@@ -13,8 +15,11 @@ if TYPE_CHECKING:
     from steadyhand.core.active import Setup
 
 
+Deps = TypeVar("Deps", default=Any, covariant=True)
+
+
 @dataclass(slots=True, frozen=True)
-class Context:
+class Context(Generic[Deps]):
     """Handed to a tool that has a parameter of this type. The model never sees it."""
 
     run_id: str
@@ -23,6 +28,7 @@ class Context:
     language: Language
     user: str | None = None
     session: str | None = None
+    deps: Deps = field(default=None, repr=False)  # type: ignore[assignment]  # never stored
 
 
 class InvalidArguments(Exception):

@@ -77,7 +77,7 @@ class Function:
 def is_context(hint: Any) -> bool:
     if get_origin(hint) in (Union, UnionType, Annotated):
         return any(is_context(argument) for argument in get_args(hint))
-    return hint is Context
+    return Context in (hint, get_origin(hint))
 
 
 def _unwrap(target: Any) -> tuple[Any, set[str]]:
