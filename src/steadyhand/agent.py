@@ -20,6 +20,7 @@ from steadyhand.core.guard import Guard, Guards
 from steadyhand.core.journal import conversation_of, load
 from steadyhand.core.limits import MAX_PROMPT_CHARACTERS, Limits
 from steadyhand.core.messages import LanguageModel
+from steadyhand.core.output import Output
 from steadyhand.core.state import State, begin
 from steadyhand.core.stream import RunBegan, RunEnded, StreamEvent, Watcher
 from steadyhand.core.tool import Tool
@@ -56,6 +57,7 @@ class Agent:
         tools: Tools, toolkits, or plain functions, which count as writes.
         instructions: Added to the system prompt: text, or a function of the `Context`.
         deps: What tools find in `Context.deps`, unless a run brings its own.
+        output: A type, such as a pydantic model. The answer is validated into `run.output`.
         store: The path of a SQLite file. By default runs are kept in memory.
         limits: How far one run may go.
         approve: Decides each waiting write, sync or async. Without it, the run pauses.
@@ -70,6 +72,7 @@ class Agent:
         *,
         instructions: str | Instruct | None = None,
         deps: object = None,
+        output: Any = None,
         store: str | os.PathLike[str] | None = None,
         limits: Limits | None = None,
         approve: Callable[[Pending], bool | Awaitable[bool]] | None = None,
@@ -99,6 +102,7 @@ class Agent:
             _window(model),
             instructions if callable(instructions) else None,
             deps,
+            None if output is None else _output(output),
         )
 
     async def run(self, prompt: str, **options: Unpack[RunOptions]) -> Run:
@@ -132,11 +136,11 @@ class Agent:
         """End a waiting or interrupted run without running anything more."""
         state = await self._load_root(run_id)
         await drive(ActiveRun(self._setup, state, None, new=False), cancel=True)
-        return view(state)
+        return view(state, self._setup.output)
 
     async def get(self, run_id: str) -> Run:
         """A run as it stands, without going on with it."""
-        return view(await look_up(self._setup.journal, run_id))
+        return view(await look_up(self._setup.journal, run_id), self._setup.output)
 
     async def messages(self, run_id: str) -> list[JsonObject]:
         """The conversation up to and including this run, as OpenAI-style messages."""
@@ -211,7 +215,7 @@ class Agent:
             active.watcher.emit(RunBegan(state.id))
         while True:
             await drive(active, decisions)
-            run = view(state)
+            run = view(state, self._setup.output)
             # Only a person can know whether an interrupted write happened.
             if not self._approve or not run.pending or run.pending[0].reason == "outcome_unknown":
                 return run
@@ -249,6 +253,12 @@ def _by_name(given: Iterable[Callable[..., Any] | Toolkit]) -> dict[str, Tool]:
         if missing := each.requires.keys() - tools.keys():
             raise DefinitionError("run.required_tool_missing", name=each.name, other=min(missing))
     return tools
+
+
+def _output(kind: Any) -> Output:
+    from steadyhand.tools.output import output_of  # pydantic's schema builder takes long to load
+
+    return output_of(kind)
 
 
 def _window(model: LanguageModel) -> int | None:

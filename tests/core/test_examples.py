@@ -34,3 +34,8 @@ def test_long_conversation(example):
 def test_context(example, server):
     assert example("context", [call("get_balance")], "120 euros.") == "120 euros.\n"
     assert server.results == ["120 euros"] and "name is Ann" in server.sent
+
+
+def test_typed_output(example):
+    replies = [call("get_weather", city="Lisbon")], '{"city": "Lisbon", "celsius": 21}'
+    assert example("typed_output", *replies) == "Forecast(city='Lisbon', celsius=21)\n"

@@ -14,6 +14,7 @@ from steadyhand.core.guard import Guards
 from steadyhand.core.journal import Journal
 from steadyhand.core.limits import Limits
 from steadyhand.core.messages import LanguageModel
+from steadyhand.core.output import Output
 from steadyhand.core.state import Call, State, apply
 from steadyhand.core.stream import Watcher
 from steadyhand.core.tool import Context, Tool
@@ -36,6 +37,7 @@ class Setup:
     window: int | None = None  # the model's, if it is known
     instruct: Instruct | None = None  # gives `instructions`, run by run
     deps: object = field(default=None, repr=False)
+    output: Output | None = None
 
 
 class ActiveRun:

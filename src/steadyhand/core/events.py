@@ -222,3 +222,4 @@ class RunFinished(Event):
     status: Literal["done", "stopped"]
     text: str
     reason: str | None = None
+    output: str | None = None  # for an agent with an output type, the JSON in `text` that fits it

@@ -89,6 +89,7 @@ class Request:
     instructions: str = ""  # the developer's part of `system`
     answer_only: bool = False  # a limit was reached: calls will be ignored
     registered: Mapping[str, Tool] = field(default_factory=dict)  # all, for a model that chooses
+    output_schema: JsonObject | None = None  # what the answer must fit; `system` asks for it
 
 
 class TextSink(Protocol):

@@ -14,6 +14,7 @@ from steadyhand.core.screening import close, finish, vet
 from steadyhand.core.state import Call, begin
 from steadyhand.core.stream import CallBegan, StreamEvent, Watcher
 from steadyhand.core.tool import Tool
+from steadyhand.jsondata import loads
 
 _SHARED = ("calls", "tokens", "seconds")  # one budget for the whole family
 
@@ -51,9 +52,10 @@ async def leave(run: ActiveRun, call: Call) -> None:
     child = call.child
     assert child and child.end
     answer, calls = child.end.text, all_calls(child)
+    typed = child.end.output if child.end.status == "done" else None
 
     async def answered(_: Call) -> Result:
-        return Result(answer)
+        return Result(loads(typed) if typed else answer)
 
     event = await execute(run, tool_for(run, call), call, answered)
     event.seconds = child.seconds

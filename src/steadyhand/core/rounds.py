@@ -10,11 +10,13 @@ from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.compaction import compact, is_full
 from steadyhand.core.events import Hinted, LimitReached, ModelReplied, Reply, RunFinished
-from steadyhand.core.facts import facts
+from steadyhand.core.facts import clip, facts
 from steadyhand.core.guard import Hint, Stop
 from steadyhand.core.messages import Request
 from steadyhand.core.nesting import as_one_agent
+from steadyhand.core.output import CORRECTIONS, InvalidOutput
 from steadyhand.errors import ModelError
+from steadyhand.jsondata import well_formed
 
 _EMPTY_REPLIES = 3
 _REFUSALS = 6  # for length, of one request; each halves the history at least
@@ -84,15 +86,40 @@ async def check_answer(run: ActiveRun, reply: Reply) -> None:
         if state.limit or reply.cut or state.empty_replies >= _EMPTY_REPLIES:
             return end(run, facts(state), "stopped", "length" if reply.cut else "empty")
         return run.record(Hinted(guard="Empty", text=run.say("model.empty_reply")))
+    output = None
+    if run.setup.output:
+        try:
+            output = run.setup.output.find(reply.text, run.vault, state.language)
+        except InvalidOutput as fault:
+            return _correct_output(run, reply, clip(run.mask(well_formed(str(fault))), 1000))
     judged = as_one_agent(run)
     for guard in run.setup.guards.check_answer:
         if correction := await guard.check_answer(reply.text, judged):
             if state.limit or guard.name in state.hinted:
-                return end(run, correction.fallback or facts(state), "done", guard.name)
+                text = correction.fallback or facts(state)
+                if output:
+                    why = run.say("output.rejected", guard=guard.name)
+                    return end(run, text, "stopped", "output", why=why)
+                return end(run, text, "done", guard.name)
             if run.watcher:
                 run.watcher.reset()
             return run.record(Hinted(guard=guard.name, text=run.mask(correction.text)))
-    return end(run, reply.text, "stopped", "length") if reply.cut else end(run, reply.text)
+    return (
+        end(run, reply.text, "stopped", "length")
+        if reply.cut
+        else end(run, reply.text, output=output)
+    )
+
+
+def _correct_output(run: ActiveRun, reply: Reply, why: str) -> None:
+    if reply.cut:
+        return end(run, reply.text, "stopped", "length")
+    if run.state.limit or run.state.output_corrections >= CORRECTIONS:
+        why = run.say("output.never_fitted", why=why)
+        return end(run, reply.text, "stopped", "output", why=why)
+    if run.watcher:
+        run.watcher.reset()
+    return run.record(Hinted(guard="Output", text=run.say("output.correct", why=why)))
 
 
 def end(
@@ -100,13 +127,16 @@ def end(
     text: str,
     status: Literal["done", "stopped"] = "done",
     reason: str | None = None,
+    *,
+    why: str | None = None,
+    output: str | None = None,
 ) -> None:
     if limit := run.state.limit:
         status, reason = "stopped", limit.reason
     if status == "stopped":
-        why = limit.explanation if limit else run.say(f"limits.{reason}")
+        why = limit.explanation if limit else why or run.say(f"limits.{reason}")
         text = f"{text}\n\n{run.say('limits.stopped', why=why)}"
-    run.record(RunFinished(status=status, text=text, reason=reason))
+    run.record(RunFinished(status=status, text=text, reason=reason, output=output))
     if run.watcher:
         run.watcher.complete(text)
 
@@ -114,8 +144,12 @@ def end(
 def _request(run: ActiveRun) -> Request:
     state, instructions = run.state, run.setup.instructions
     system = say("model.system", state.conversation.language)
+    if instructions:
+        system = f"{system}\n\n{instructions}"
+    if output := run.setup.output:
+        system = f"{system}\n\n{output.instructions(state.conversation.language)}"
     return Request(
-        f"{system}\n\n{instructions}" if instructions else system,
+        system,
         state.conversation.messages,
         run.offered_tools(),
         state.language,
@@ -123,6 +157,7 @@ def _request(run: ActiveRun) -> Request:
         instructions,
         answer_only=state.limit is not None,
         registered=run.setup.tools,
+        output_schema=output.schema if output else None,
     )
 
 

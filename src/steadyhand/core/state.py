@@ -117,6 +117,7 @@ class State:
     plan: list[dict[str, str]] = field(default_factory=list)
     inner_calls: int = 0  # made by sub-agents that have ended
     rounds: int = 0
+    output_corrections: int = 0
     empty_replies: int = 0  # in a row
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
@@ -369,6 +370,7 @@ def _history_set(state: State, event: HistorySet) -> None:
 
 def _hinted(state: State, event: Hinted) -> None:
     state.hinted[event.guard] = state.rounds
+    state.output_corrections += event.guard == "Output"
     state.answer = None
     messages = state.conversation.messages
     match messages[-1]:

@@ -2,11 +2,14 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
 
 from steadyhand.catalogue import say
 from steadyhand.core.events import Reason, Usage
 from steadyhand.core.family import all_calls, total_usage
+from steadyhand.core.output import InvalidOutput, Output
 from steadyhand.core.state import Call, State
+from steadyhand.errors import UsageError
 from steadyhand.jsondata import JsonObject, dumps
 
 
@@ -41,12 +44,13 @@ class Run:
     user: str | None = None
     metadata: JsonObject = field(default_factory=dict, repr=False)
     plan: list[dict[str, str]] = field(default_factory=list, repr=False, kw_only=True)
+    output: Any = field(default=None, kw_only=True)  # for an agent with an output type
 
     def __str__(self) -> str:
         return self.text
 
 
-def view(state: State) -> Run:
+def view(state: State, output: Output | None = None) -> Run:
     reveal, start = state.conversation.vault.reveal, state.start
     pending = [
         Pending(
@@ -75,7 +79,17 @@ def view(state: State) -> Run:
         start.user,
         start.metadata,
         plan=reveal([dict(step) for step in state.plan]),
+        output=output and _typed(state, output),
     )
+
+
+def _typed(state: State, output: Output) -> Any:
+    if state.end is None or state.end.output is None:
+        return None
+    try:
+        return output.value(state.end.output, state.conversation.vault, state.language)
+    except InvalidOutput as why:
+        raise UsageError("output.changed", id=state.id, why=why) from None
 
 
 def format_call(name: str, arguments: JsonObject) -> str:

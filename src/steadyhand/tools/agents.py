@@ -53,7 +53,7 @@ def _specialist(setup: Setup, toolkit: str, tools: dict[str, Tool]) -> Tool:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", toolkit).lower()
     name = words if words.isascii() else next(iter(tools))
     description = say("agents.specialist", language_of(able), name=toolkit, able=clip(able, 900))
-    own = replace(setup, tools=_with_required(tools, setup))
+    own = replace(setup, tools=_with_required(tools, setup), output=None)
     return agent_tool(own, f"ask_{name.strip('_')}"[:64], description)
 
 
