@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from steadyhand.core.guard import Refusal as Refusal
     from steadyhand.core.guard import Result as Result
     from steadyhand.core.guard import Stop as Stop
+    from steadyhand.core.images import Image as Image
     from steadyhand.core.limits import Limits as Limits
     from steadyhand.core.state import Call as Call
     from steadyhand.core.stream import StreamEvent as StreamEvent
@@ -46,6 +47,7 @@ _NAMES = {
     "core.decisions": "Decisions",
     "core.events": "Outcome Usage",
     "core.guard": "Correction Guard Hint Refusal Result Stop",
+    "core.images": "Image",
     "core.limits": "Limits",
     "core.state": "Call",
     "core.stream": "StreamEvent",

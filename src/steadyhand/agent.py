@@ -17,6 +17,7 @@ from steadyhand.core.driver import drive, look_up
 from steadyhand.core.events import RunStarted
 from steadyhand.core.exchange import export, import_history
 from steadyhand.core.guard import Guard, Guards
+from steadyhand.core.images import Image, urls_of
 from steadyhand.core.journal import conversation_of, load
 from steadyhand.core.limits import MAX_PROMPT_CHARACTERS, Limits
 from steadyhand.core.messages import LanguageModel
@@ -45,6 +46,7 @@ class RunOptions(TypedDict, total=False):
     user: str | None  # whose run it is; users share neither conversations nor caches
     metadata: JsonObject  # your own data, stored with the run
     history: Sequence[Any] | None  # OpenAI-style messages that come before the request
+    images: Iterable[Image] | None  # shown to the model with the request
     deps: object  # reaches tools as `Context.deps`; never stored
 
 
@@ -184,6 +186,7 @@ class Agent:
             session=session,
             user=user,
             metadata=metadata,
+            images=urls_of(options.get("images")),
         )
         state = begin(os.urandom(6).hex(), start, conversation)
         active = self._activate(state, options.get("deps"), emit, new=True)

@@ -39,3 +39,9 @@ def test_context(example, server):
 def test_typed_output(example):
     replies = [call("get_weather", city="Lisbon")], '{"city": "Lisbon", "celsius": 21}'
     assert example("typed_output", *replies) == "Forecast(city='Lisbon', celsius=21)\n"
+
+
+def test_images(example, server, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["images.py"])
+    assert example("images", [call("get_swatch")], "Yes.") == "Yes.\n"
+    assert server.sent.count("data:image/gif") == 2

@@ -90,6 +90,7 @@ class RunStarted(Event):
     user: str | None = None
     metadata: JsonObject = field(default_factory=dict)
     parent: str | None = None  # for a sub-agent, the run that called it
+    images: list[str] = field(default_factory=list)  # URLs; `data:` ones for local images
 
 
 @dataclass(slots=True, kw_only=True)
@@ -153,6 +154,7 @@ class CallFinished(Event):
     seconds: float = 0.0
     cached: bool = False
     guards: list[str] = field(default_factory=list)  # those that acted
+    images: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)

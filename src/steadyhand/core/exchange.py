@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.checkpoint import checkpoint
 from steadyhand.core.events import Reply, ToolCall
+from steadyhand.core.images import Image
 from steadyhand.core.limits import MAX_RESULT_BYTES
 from steadyhand.core.messages import CallResult, Message, ModelMessage, ResultsMessage, UserMessage
 from steadyhand.core.state import Call, State, close_turn
@@ -178,7 +179,10 @@ def _content(content: Json) -> tuple[str, list[str]]:
     texts, images = [], []
     for part in content:
         if part["type"] == "image_url":
-            images.append(part["image_url"]["url"])
+            url = part["image_url"]["url"]
+            if not url.startswith(("data:", "http://", "https://")):  # never a file of ours
+                raise ValueError
+            images.append(Image(url).url)
         elif part["type"] in ("text", "refusal"):
             texts.append(part[part["type"]])
         else:

@@ -13,6 +13,7 @@ from steadyhand.core.decide import Doubt, decide
 from steadyhand.core.events import CallFinished, Outcome, WriteStarted
 from steadyhand.core.facts import clip
 from steadyhand.core.guard import Proceed, Result
+from steadyhand.core.images import LABEL, MAX_IMAGES, found_images
 from steadyhand.core.results import UnusableResult, to_data
 from steadyhand.core.screening import bind, close, doubt, finish, logger, vet
 from steadyhand.core.state import Call
@@ -86,10 +87,11 @@ async def execute(
     run: ActiveRun, tool: Tool, call: Call, proceed: Proceed | None = None
 ) -> CallFinished:
     """Take the call through the guards: to the tool's function, or to `proceed` in its place."""
+    images: dict[str, str] = {}
     if proceed is None:
         if run.watcher:
             run.watcher.emit(CallBegan(call))
-        proceed = partial(_invoke, run, tool)
+        proceed = partial(_invoke, run, tool, images)
     for guard in reversed(run.setup.guards.run_call):
         proceed = partial(_through, guard.run_call, run, proceed)
     began = time.perf_counter()
@@ -100,6 +102,8 @@ async def execute(
         result.text = run.say("calls.failed", name=tool.name, error=result.value)
     if call.resolved:
         result.notes.append(run.say("calls.resolved", arguments=as_text(call.resolved)))
+    if images or tool.cache:
+        images = await _images_of(run, tool, result, images)
     text = as_text(result.value) if result.text is None else result.text
     return CallFinished(
         call_id=call.id,
@@ -109,21 +113,35 @@ async def execute(
         seconds=time.perf_counter() - began,
         cached=result.cached,
         guards=result.guards,
+        images=list(images.values())[:MAX_IMAGES],
     )
+
+
+async def _images_of(
+    run: ActiveRun, tool: Tool, result: Result, found: dict[str, str]
+) -> dict[str, str]:
+    """Those whose labels the guards let through. A cached result's come from the cache."""
+    labels = LABEL.findall(as_text(result.value))
+    if len(set(labels)) > MAX_IMAGES:
+        result.notes.append(run.say("images.left_out", limit=MAX_IMAGES))
+    recall = run.setup.journal.recall
+    if result.cached:
+        found = {label: await recall(label) for label in labels[:MAX_IMAGES]}
+    return {label: url for label in labels if (url := found.get(label))}
 
 
 def _through(hook: Callable[..., Any], run: ActiveRun, proceed: Proceed, call: Call) -> Any:
     return hook(call, run, proceed)
 
 
-async def _invoke(run: ActiveRun, tool: Tool, call: Call) -> Result:
+async def _invoke(run: ActiveRun, tool: Tool, images: dict[str, str], call: Call) -> Result:
     seconds = tool.timeout or run.setup.limits.call_seconds
     if tool.effect == "read" and (left := run.seconds_left()) is not None:
         seconds = min(seconds, left)
-    deadline = asyncio.timeout(seconds)
+    deadline, collecting = asyncio.timeout(seconds), found_images.set(images)
     try:
         async with deadline:
-            return Result(await _call(tool.function, bind(run, tool, call, call.arguments)))
+            value = await _call(tool.function, bind(run, tool, call, call.arguments))
     except UnusableResult as unusable:  # a write has happened all the same, and must not repeat
         return Result(run.say(unusable.args[0]), "ok" if tool.effect == "write" else "failed")
     except OutcomeUnknown as error:
@@ -138,6 +156,12 @@ async def _invoke(run: ActiveRun, tool: Tool, call: Call) -> Result:
             return Result(run.say("calls.timeout", seconds=seconds), "timeout")
         logger.exception("Tool %s raised, in run %s", tool.name, run.state.id)
         return Result(well_formed(f"{type(error).__name__}: {error}"), "failed")
+    finally:
+        found_images.reset(collecting)
+    if tool.cache:  # a little longer than the result that names them
+        for label, url in images.items():
+            await run.setup.journal.remember(label, url, tool.cache + 60)
+    return Result(value)
 
 
 async def _call(function: Callable[..., Any], keywords: dict[str, Any]) -> Json:

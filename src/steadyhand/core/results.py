@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
+from steadyhand.core.images import Image, set_aside
 from steadyhand.core.limits import MAX_RESULT_BYTES
 from steadyhand.jsondata import Json, dumps, loads, map_strings, too_deep, well_formed
 
@@ -50,6 +51,8 @@ def _listed(items: Iterable[Any]) -> list[Any]:
 
 
 def _foreign(value: Any) -> Any:
+    if isinstance(value, Image):
+        return set_aside(value)
     if hasattr(value, "to_dict") and hasattr(value, "columns"):  # a data frame
         return value.to_dicts() if hasattr(value, "to_dicts") else value.to_dict("records")
     if hasattr(value, "tolist"):  # an array or one of its scalars

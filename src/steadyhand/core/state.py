@@ -28,6 +28,7 @@ from steadyhand.core.events import (
     WriteAllowed,
     WriteStarted,
 )
+from steadyhand.core.images import label_of
 from steadyhand.core.messages import (
     CallResult,
     Message,
@@ -59,6 +60,7 @@ class Call:
     round: int = 0
     fault: str | None = None
     shown: str = ""  # what the model was told
+    images: Sequence[str] = ()  # and shown, as URLs
     seconds: float = 0.0
     cached: bool = False
     approved_by: str | None = None
@@ -168,7 +170,9 @@ def begin(run_id: str, start: RunStarted, conversation: Conversation) -> State:
         zone=start.zone,
         offset=start.now[19:],
     )
-    conversation.messages.append(UserMessage(start.prompt, note))
+    if start.images:  # named, so that the text alone tells two requests apart
+        note = f"{note}\n{' '.join(map(label_of, start.images))}"
+    conversation.messages.append(UserMessage(start.prompt, note, start.images))
     return State(run_id, start, conversation, updated_at=start.at)
 
 
@@ -317,7 +321,7 @@ def _decided(state: State, call: Call, event: Decided) -> None:
 def _call_finished(state: State, call: Call, event: CallFinished) -> None:
     _spend(state, event)
     call.outcome, call.result, call.shown = event.outcome, event.result, event.shown
-    call.seconds, call.cached = event.seconds, event.cached
+    call.seconds, call.cached, call.images = event.seconds, event.cached, event.images
     call.question = call.attempt = None
     if all(each.outcome for each in state.batch):
         _close_batch(state)
@@ -340,7 +344,13 @@ def _close_batch(state: State) -> None:
     def result(call: Call) -> CallResult:
         if call.outcome:
             return CallResult(
-                call.id, call.name, call.outcome, call.shown, call.result, call.arguments
+                call.id,
+                call.name,
+                call.outcome,
+                call.shown,
+                call.result,
+                call.arguments,
+                call.images,
             )
         # A later turn began while this one was still open.
         if call.attempt or call.in_doubt:

@@ -7,7 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 
-from steadyhand.core.events import CallFinished, Event, HistorySet, ModelReplied, RunStarted
+from steadyhand.core.events import (
+    CallFinished,
+    Event,
+    HistorySet,
+    ModelReplied,
+    RunStarted,
+    SubAgentEnded,
+)
 from steadyhand.core.state import State
 from steadyhand.errors import StoreError
 from steadyhand.jsondata import Json, dumps, loads
@@ -135,13 +142,13 @@ class MemoryJournal:
 
 def _size(event: Event) -> int:
     match event:
-        case CallFinished(result=result):
-            return len(result if isinstance(result, str) else dumps(result))
+        case CallFinished(result=result, images=images):
+            return len(result if isinstance(result, str) else dumps(result)) + sum(map(len, images))
         case ModelReplied(reply=reply):
             return len(reply.text)
-        case RunStarted(prompt=prompt):
-            return len(prompt)
-        case HistorySet():
+        case RunStarted(prompt=prompt, images=images):
+            return len(prompt) + sum(map(len, images))
+        case HistorySet() | SubAgentEnded():
             return len(dumps(event))
         case _:
             return 0

@@ -130,8 +130,8 @@ class AnthropicClient(Client):
                 opening = message.reply
         return opening is not None and not (opening.origin == self.origin and opening.private)
 
-    def _user(self, text: str) -> list[JsonObject]:
-        return [{"role": "user", "content": [{"type": "text", "text": text}]}]
+    def _user(self, text: str, images: Sequence[str]) -> list[JsonObject]:
+        return [{"role": "user", "content": _blocks(text, images)}]
 
     def _assistant(self, reply: Reply, own: bool) -> list[JsonObject]:
         waiting: dict[str, deque[JsonObject]] = {
@@ -162,12 +162,23 @@ class AnthropicClient(Client):
             {
                 "type": "tool_result",
                 "tool_use_id": self._call_id(result.call_id, own),
-                "content": result.text,
+                "content": _blocks(result.text, result.images) if result.images else result.text,
                 "is_error": result.outcome not in ("ok", "duplicate"),
             }
             for result in results
         ]
         return [{"role": "user", "content": content}]
+
+
+def _blocks(text: str, images: Sequence[str]) -> list[JsonObject]:
+    return [*map(_image, images), {"type": "text", "text": text}]
+
+
+def _image(url: str) -> JsonObject:
+    if not url.startswith("data:"):
+        return {"type": "image", "source": {"type": "url", "url": url}}
+    kind, _, data = url.removeprefix("data:").partition(";base64,")
+    return {"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}}
 
 
 @lru_cache(maxsize=2048)

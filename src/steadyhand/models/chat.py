@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 
+from steadyhand.catalogue import language_of, say
 from steadyhand.core.events import Reply
 from steadyhand.core.messages import CallResult, Request, TextSink
 from steadyhand.core.tool import Tool
@@ -196,8 +197,10 @@ class ChatClient(Client):
         tools = list(map(_definition, request.tools, repeat(self.provider.schemas)))
         return json_body(fields, tools=tools, messages=messages)
 
-    def _user(self, text: str) -> list[JsonObject]:
-        return [{"role": "user", "content": text}]
+    def _user(self, text: str, images: Sequence[str]) -> list[JsonObject]:
+        parts = [{"type": "image_url", "image_url": {"url": url}} for url in images]
+        content = [*parts, {"type": "text", "text": text}] if parts else text
+        return [{"role": "user", "content": content}]
 
     def _assistant(self, reply: Reply, own: bool) -> list[JsonObject]:
         message = {"role": "assistant", **(reply.private or {} if own else {})}
@@ -223,10 +226,16 @@ class ChatClient(Client):
         return [message]
 
     def _results(self, results: list[CallResult], own: bool) -> list[JsonObject]:
-        return [
+        messages = [
             {"role": "tool", "tool_call_id": self._call_id(r.call_id, own), "content": r.text}
             for r in results
         ]
+        if images := [url for result in results for url in result.images]:
+            # Only a user's message can hold an image, and some refuse one straight after a tool's.
+            language = language_of(results[0].text)
+            messages += self._assistant(Reply(say("images.awaited", language)), own=False)
+            messages += self._user(say("images.returned", language), images)
+        return messages
 
 
 @lru_cache(maxsize=2048)

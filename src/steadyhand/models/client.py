@@ -88,7 +88,7 @@ class Client(ABC):
     def _body(self, request: Request, stream: bool) -> bytes: ...
 
     @abstractmethod
-    def _user(self, text: str) -> list[JsonObject]: ...
+    def _user(self, text: str, images: Sequence[str]) -> list[JsonObject]: ...
 
     @abstractmethod
     def _assistant(self, reply: Reply, own: bool) -> list[JsonObject]:
@@ -106,7 +106,7 @@ class Client(ABC):
 
     def _encode(self, message: Message, previous: Message) -> bytes:
         if isinstance(message, UserMessage):
-            items = self._user(message.content)
+            items = self._user(message.content, message.images)
         elif isinstance(message, ModelMessage):
             items = self._assistant(message.reply, message.reply.origin == self.origin)
         else:

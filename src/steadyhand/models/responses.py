@@ -94,8 +94,8 @@ class ResponsesClient(Client):
         tools = list(map(_definition, request.tools))
         return json_body(fields, tools=tools, input=self._history(request.messages))
 
-    def _user(self, text: str) -> list[JsonObject]:
-        return [{"role": "user", "content": text}]
+    def _user(self, text: str, images: Sequence[str]) -> list[JsonObject]:
+        return [{"role": "user", "content": _content(text, images)}]
 
     def _assistant(self, reply: Reply, own: bool) -> list[JsonObject]:
         words: list[JsonObject] = [{"role": "assistant", "content": reply.text}] * bool(reply.text)
@@ -127,10 +127,15 @@ class ResponsesClient(Client):
             {
                 "type": "function_call_output",
                 "call_id": self._call_id(result.call_id, own),
-                "output": result.text,
+                "output": _content(result.text, result.images),
             }
             for result in results
         ]
+
+
+def _content(text: str, images: Sequence[str]) -> str | list[JsonObject]:
+    parts = [{"type": "input_image", "image_url": url, "detail": "auto"} for url in images]
+    return [*parts, {"type": "input_text", "text": text}] if parts else text
 
 
 @lru_cache(maxsize=2048)
