@@ -199,6 +199,15 @@ def test_a_sub_agents_model_and_writes_are_played_too(desk):
     assert desk.ran == ["find", "send"]
 
 
+def test_an_imported_and_summarised_history_is_no_difference(desk):
+    turn = [{"role": "user", "content": "Hi " * 200}, {"role": "assistant", "content": "Hello."}]
+    steps = "They greeted.", call(desk.find, name="Ann"), "Ann is there."
+    agent = desk.agent(*steps, limits=Limits(window=3000))
+    run = agent.run_sync("Find Ann", history=turn * 40)
+    assert run.usage.requests == 3
+    assert replay(desk.store, run.id, agent).text == "Ann is there."
+
+
 def test_a_write_that_a_guard_offers_does_not_run(desk):
     class Offers(Guard):
         def offer(self, tools, run):

@@ -1,5 +1,6 @@
 """Standing in for the model, the person and the tools of a recorded run and its sub-agents."""
 
+import sys
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -7,7 +8,15 @@ from copy import copy, deepcopy
 from dataclasses import replace
 
 from steadyhand.core.active import ActiveRun, Setup
-from steadyhand.core.events import ApprovalAsked, Decided, Event, LimitReached, ModelReplied, Reply
+from steadyhand.core.events import (
+    ApprovalAsked,
+    Decided,
+    Event,
+    HistorySet,
+    LimitReached,
+    ModelReplied,
+    Reply,
+)
 from steadyhand.core.guard import Guard, Proceed, Refusal, Result, Stop
 from steadyhand.core.messages import Request, TextSink
 from steadyhand.core.state import Call, State
@@ -26,6 +35,7 @@ class Recording:
         self.then = then
         self.now: State | None = None
         self.really_read: set[str] = set()
+        self.history: HistorySet | None = None  # as the first request had it, if it was given
         self.replies: list[Reply] = []
         self.rounds_in_time: int | None = None
         self.questions: dict[str, deque[ApprovalAsked]] = defaultdict(deque)  # by call
@@ -34,6 +44,8 @@ class Recording:
             match event:
                 case ModelReplied():
                     self.replies.append(event.reply)
+                case HistorySet() if not self.replies:
+                    self.history = event
                 case ApprovalAsked():
                     self.questions[event.call_id].append(event)
                 case LimitReached(reason="time"):
@@ -66,7 +78,8 @@ class Playback(Guard):
             model=self,
             tools={name: self._disarmed(tool) for name, tool in setup.tools.items()},
             guards=guards,
-            limits=replace(setup.limits, seconds=None, approval_seconds=None),
+            # No clock runs, and nobody reads the history, so it needs no summary.
+            limits=replace(setup.limits, seconds=None, approval_seconds=None, window=sys.maxsize),
         )
 
     def _disarmed(self, tool: Tool) -> Tool:

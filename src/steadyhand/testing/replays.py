@@ -65,6 +65,8 @@ async def _replay(
     now = recordings[run_id].now = begin(run_id, then.start, conversation)
     setup = replace(Playback(recordings, run_reads).harmless(setup), journal=open_journal(None))
     run = ActiveRun(setup, now, None, new=True)
+    if history := recordings[run_id].history:
+        run.record(history)
     cancelled = then.end is not None and then.end.reason == "cancelled"
     asked_again = []
     try:
