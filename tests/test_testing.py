@@ -208,6 +208,12 @@ def test_an_imported_and_summarised_history_is_no_difference(desk):
     assert replay(desk.store, run.id, agent).text == "Ann is there."
 
 
+def test_todays_output_type_judges_the_recorded_answer(desk):
+    run = desk.agent('["a"]', output=list[str]).run_sync("List letters")
+    assert replay(desk.store, run.id, desk.agent(output=list[str])).output == ["a"]
+    assert "asked once more" in desk.difference(run, desk.agent(output=list[int]))
+
+
 def test_a_write_that_a_guard_offers_does_not_run(desk):
     class Offers(Guard):
         def offer(self, tools, run):

@@ -84,7 +84,7 @@ async def _replay(
         if each.now  # a sub-agent that never began shows as a difference in its call
         for difference in differences(each.then, each.now, each.really_read)
     ]
-    return view(now), [*found, *asked_again]
+    return view(now, setup.output), [*found, *asked_again]
 
 
 async def _recordings(journal: Journal, run_id: str) -> dict[str, Recording]:
