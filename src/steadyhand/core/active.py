@@ -121,9 +121,9 @@ class ActiveRun:
     async def commit(self) -> None:
         if self.parent:  # first, since our events may need its placeholders
             async with self.parent._committing:  # sub-agents that only read run side by side
-                events = len(self._uncommitted)
+                count = len(self._uncommitted)
                 await self.parent.commit()
-            if len(self._uncommitted) > events:  # a call ended meanwhile, perhaps with new ones
+            if len(self._uncommitted) > count:  # a call ended meanwhile, perhaps with new ones
                 return await self.commit()
         self._record_placeholders()
         if events := self._uncommitted:

@@ -65,7 +65,8 @@ def to_record(message: Message) -> JsonObject:
         return {"text": message.text, "note": message.note, "images": message.images}
     if isinstance(message, ModelMessage):
         return {"reply": {**asdict(message.reply), "usage": None}}
-    return {"results": [[r.call_id, r.name, r.outcome, r.text, r.images] for r in message.results]}
+    names = ("call_id", "name", "outcome", "text", "images")
+    return {"results": [{name: getattr(r, name) for name in names} for r in message.results]}
 
 
 def from_record(record: JsonObject) -> Message:
@@ -75,7 +76,7 @@ def from_record(record: JsonObject) -> Message:
             Reply(reply["text"], calls, origin=reply["origin"], private=reply["private"])
         )
     if results := record.get("results"):
-        return ResultsMessage([CallResult(*each[:4], images=each[4]) for each in results])
+        return ResultsMessage([CallResult(**each) for each in results])
     return UserMessage(**record)
 
 

@@ -72,7 +72,7 @@ class Output:
 def _candidates(text: str) -> list[str]:
     """The whole text, its fenced blocks from the last, then its outermost brackets by length."""
     fenced = [block.strip() for block in _FENCE.findall(text)][::-1]
-    bracketed = sorted(list(_outermost(text))[::-1], key=len, reverse=True)
+    bracketed = sorted(_outermost(text), key=len)[::-1]
     # Only the longest that is JSON: a "[1]" beside a faulty answer must not pass for it.
     longest = next(filter(_is_json, bracketed[:_CANDIDATES]), "")
     return [text.strip(), *fenced[:_CANDIDATES], longest]
