@@ -1,208 +1,196 @@
+"""What code guarantees under guided steps, with a model that takes the worst answer on offer."""
+
+import datetime
 import json
-from datetime import date, datetime
+from typing import Literal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from jsonschema import Draft202012Validator
+from pydantic import BaseModel
 
-from steadyhand.core.events import Reply, ToolCall
-from steadyhand.core.messages import CallResult, ModelMessage, Request, ResultsMessage, UserMessage
-from steadyhand.core.tool import Tool
-from steadyhand.errors import ModelError
-from steadyhand.jsondata import as_text
-from steadyhand.models import Model
-from steadyhand.models.guided.days import days_in
+from steadyhand import Agent, ModelError, tool
+from steadyhand.models.guided.clauses import clauses_of
 
-NOW = datetime(2030, 5, 15, 9)  # a Wednesday
-NO_CALL = '{"tool":"reply"}'
+TODAY = datetime.date.today()
+TOMORROW = str(TODAY + datetime.timedelta(1))
+CHORES = ["Clean the gutters", "Pay the water bill", "Pay the gas bill", "给花浇水"]
 
 
-def define(name, effect, **properties):
-    parameters = {"type": "object", "properties": properties, "additionalProperties": False}
-    return Tool(
-        name=name,
-        description="About books.",
-        parameters=parameters,
-        effect=effect,
-        function=None,
-        signature=None,
-    )
+@tool(effect="read")
+def list_chores(day: datetime.date, state: Literal["open", "done"] | None = None):
+    """List the chores of a day."""
+    return [{"id": n, "title": title, "state": "open"} for n, title in enumerate(CHORES, 1)]
 
 
-TOOLS = [
-    define(
-        "loans", "read", due={"type": "string", "format": "date"}, state={"enum": ["out", "in"]}
-    ),
-    define("lend", "write", book={"type": "string"}),
-]
+def add_chore(title: str, day: datetime.date):
+    """Add a chore."""
 
 
-class Sink(list):
-    write, reset = list.append, list.clear
+def finish_chore(chore_id: int):
+    """Mark a chore as done."""
 
 
-def step(name, arguments, value, outcome="ok", note=""):
-    return [
-        ModelMessage(Reply(calls=[ToolCall("1", name, arguments)])),
-        ResultsMessage([CallResult("1", name, outcome, as_text(value) + note, value)]),
-    ]
+def delete_chore(chore_id: int):
+    """Delete a chore."""
 
 
-def choice(name, **arguments):
-    return json.dumps({"tool": name, "arguments": arguments})
+@tool(effect="read")
+def find_courts(day: datetime.date, time: datetime.time):
+    """List the tennis courts that are free."""
+    return ["North"] if time.hour == 15 else []
+
+
+@tool(requires=find_courts)
+def book_court(court: str, day: datetime.date, time: datetime.time):
+    """Book a tennis court.
+
+    Args:
+        court: A name that find_courts shows.
+    """
+
+
+def send_card(to: str, text: str):
+    """Send a card.
+
+    Args:
+        to: The recipient's e-mail address.
+    """
+
+
+TOOLS = [list_chores, add_chore, finish_chore, delete_chore, find_courts, book_court, send_card]
+
+
+def invent(schema):
+    if "enum" in schema:
+        return "action" if "action" in schema["enum"] else schema["enum"][0]
+    if "properties" in schema:
+        return {name: invent(part) for name, part in schema["properties"].items()}
+    if schema.get("type") == "array":
+        return [invent(schema["items"])]
+    return {"integer": 99, "boolean": True}.get(schema.get("type"), "made-up")
+
+
+def gullible(request):
+    """Says yes to everything, and makes up every value."""
+    if "response_format" not in request:
+        return "Hello there."
+    return json.dumps(invent(request["response_format"]["json_schema"]["schema"]))
 
 
 @pytest.fixture
-def ask(server):
-    async def ask(*later, text="What is due tomorrow?", tools=TOOLS, language="en", **options):
-        sink = Sink()
-        request = Request("", [UserMessage(text), *later], tools, language, NOW, **options)
-        reply = await Model("m", base_url=server.url, guided=True).reply(request, sink)
-        assert "".join(sink) == reply.text
-        return reply
-
-    return ask
+def guided(server, store):
+    server.play(then=gullible)
+    return lambda **options: Agent(server.model(guided=True), TOOLS, store=store, **options)
 
 
-async def test_a_choice_becomes_a_call(server, ask):
-    server.play(choice("loans", due="2030-05-16"))
-    reply = await ask(instructions="Be kind.")
-    assert reply.calls == [ToolCall("", "loans", {"due": "2030-05-16"})]
-    assert "tools" not in server.requests[0]
-    for part in ("loans(due?: date", "Be kind.", "tomorrow = 2030-05-16"):
-        assert part in server.sent
-
-
-async def test_the_schema_admits_only_valid_calls_even_of_recursive_types(server, ask):
-    tree = define("plant", "write", pattern={"$ref": "#/$defs/Node"})
-    node = {"type": "array", "items": {"$ref": "#/$defs/Node"}}
-    tree.parameters["$defs"] = {"Node": node}
-    server.play(choice("plant"))
-    await ask(tools=[*TOOLS, tree])
-    schema = Draft202012Validator(server.requests[0]["response_format"]["json_schema"]["schema"])
-    for good in (NO_CALL, choice("loans", state="in"), choice("plant", pattern=[[[]]])):
-        assert schema.is_valid(json.loads(good))
-    for bad in (choice("burn"), choice("loans", state="x"), choice("plant", pattern=[[1]])):
-        assert not schema.is_valid(json.loads(bad))
-
-
-async def test_an_answer_streams_and_usage_is_summed(server, ask):
-    server.play(NO_CALL, "Hello there.")
-    reply = await ask(text="Hi")
-    assert (reply.text, reply.usage.total_tokens) == ("Hello there.", 30)
-    assert server.requests[1]["stream"] and "response_format" not in server.requests[1]
-
-
-async def test_the_prompt_only_grows(server, ask):
-    server.play(choice("loans"), NO_CALL)
-    await ask()
-    await ask(*step("loans", {}, []))
-    first, second = (request["messages"] for request in server.requests)
-    assert second[: len(first)] == first
-
-
-async def test_answer_only_offers_no_call(server, ask):
-    server.play("It is open.")
-    reply = await ask(*step("loans", {}, "open 9 to 5"), answer_only=True)
-    assert reply.text == "It is open." and "open 9 to 5" in server.sent
-
-
-async def test_a_list_is_reported_exactly(server, ask):
-    rows = [
-        {"id": 1, "book": "Emma", "due": "2030-05-16", "state": "out", "fee": 0},
-        {"id": 2, "book": "红楼梦\n上", "due": "2030-05-16", "state": "in", "fee": None},
-    ]
-    server.play(NO_CALL)
-    reply = await ask(*step("loans", {"due": "2030-05-16"}, rows))
-    assert reply.text == (
-        "I found 2 (due: 2030-05-16):\n\nout (1):\n- Emma (fee: 0)\n\nin (1):\n- 红楼梦 上"
-    )
-
-
-async def test_empty_long_and_wordy_lists(server, ask):
-    server.play(NO_CALL, NO_CALL, NO_CALL, "In short, no.")
-    assert (await ask(*step("loans", {}, []), language="zh")).text == "没有查到任何记录。"
-    assert (await ask(*step("loans", {}, list(range(130))))).text.endswith("99\n\nAnd 30 more.")
-    assert (await ask(*step("loans", {}, ["word " * 100]))).text == "In short, no."
+async def writes_for(guided, request):
+    run = await guided(approve=lambda _: True).run(request)
+    return [(call.name, *call.arguments.values()) for call in run.calls if call.effect == "write"]
 
 
 @pytest.mark.parametrize(
-    ("outcome", "start"),
-    [("ok", "Done"), ("failed", "This failed"), ("unknown", "I cannot tell"), ("invalid", "Not")],
+    ("request_", "write"),
+    [
+        ("Remind me to oil the gate tomorrow", ("add_chore", TOMORROW, "to oil the gate")),
+        ("I've cleaned the gutters, tick that off", ("finish_chore", 1)),
+        ("Please get rid of the gas bill chore", ("delete_chore", 3)),
+        ("把浇水那条删了", ("delete_chore", 4)),
+        ("Book a court tomorrow at 3 pm", ("book_court", TOMORROW, "15:00", "North")),
+        ("Send a card to jo@example.com", ("send_card", "jo@example.com", "made-up")),
+    ],
 )
-async def test_a_write_is_reported_as_it_ended_and_not_repeated(server, ask, outcome, start):
-    server.play(choice("lend", book="Emma"))
-    reply = await ask(*step("lend", {"book": "Emma"}, "x", outcome))
-    assert reply.text.startswith(start) and "Emma" in reply.text and not reply.calls
-
-
-async def test_a_declined_write_ends_the_turn_but_not_the_next(server, ask):
-    declined = step("lend", {"book": "Emma"}, None, "denied")
-    reply = await ask(*declined)
-    assert reply.text.startswith("Not done") and not server.requests
-    server.play(choice("lend", book="Emma"))
-    assert (await ask(*declined, ModelMessage(reply), UserMessage("Do lend Emma"))).calls
-
-
-async def test_arguments_that_a_person_may_have_edited_are_not_reported(server, ask):
-    server.play(NO_CALL)
-    reply = await ask(*step("lend", {"book": "Emma"}, "Lent Ulysses", note="\nEdited."))
-    assert reply.text == "Done: lend. Lent Ulysses"
-
-
-async def test_a_cut_choice_never_runs(server, ask):
-    server.play({"content": '{"tool":"lend","arguments":{"book":"Em', "finish_reason": "length"})
-    [call] = (await ask()).calls
-    assert call.name == "lend" and call.fault
-
-
-async def test_a_server_that_ignores_the_schema_is_an_error(server, ask):
-    server.play("Nothing is due.")
-    with pytest.raises(ModelError, match="response_format"):
-        await ask()
+async def test_an_order_is_carried_out_with_values_that_were_said_or_seen(guided, request_, write):
+    assert await writes_for(guided, request_) == [write]
 
 
 @pytest.mark.parametrize(
-    ("text", "day"),
-    {
-        "Tomorrow": 16, "the day after tomorrow": 17, "大后天": 18, "查today的": 15, "friday": 17,
-        "Monday": 20, "next Friday": 24, "Friday next week": 24, "last Monday": 13, "周日": 19,
-        "下个星期一": 20, "上周五": 10, "这周一": 13,
-    }.items(),
-)  # fmt: skip
-def test_date_words(text, day):
-    assert list(days_in(text, NOW.date()).values()) == [date(2030, 5, day)]
+    "request_",
+    [
+        "Which chores should I delete?",
+        "Did I finish the gutters?",
+        "Don't delete the gutters chore, just show it",
+        "不要删除给花浇水",
+        "Delete the bill",  # which one?
+        "Delete the electric bill",
+        "Delete the dentist chore",
+        "Add a chore to oil the gate",  # no day
+        "Book a court tomorrow at 3",  # morning or afternoon?
+        "Book a court tomorrow at 4 pm",  # none is free
+        "Book the South court tomorrow at 3 pm",
+        "Send a card to Jo",
+        "If it stays dry, book a court tomorrow at 3 pm",
+        "I deleted the gutters photo yesterday",
+        'What does "delete the gutters chore" do?',
+    ],
+)
+async def test_when_unsure_nothing_is_written(guided, request_):
+    assert await writes_for(guided, request_) == []
+
+
+async def test_both_parts_are_done_across_a_pause_and_reported_exactly(server, guided):
+    agent = guided()
+    run = await agent.run("Book a court tomorrow at 3 pm, and list my chores")
+    events = [e async for e in agent.resume_stream(run.id, approve=[run.pending[0].id])]
+    run = events[-1].run
+    assert [call.name for call in run.calls] == ["find_courts", "book_court", "list_chores"]
+    assert run.calls[-1].arguments == {"day": TOMORROW}
+    assert "".join(event.text for event in events if event.type == "text") == run.text
+    assert "Done: book_court" in run.text and all(title in run.text for title in CHORES)
+
+
+async def test_a_declined_write_is_reported_and_holds_back_the_next(guided):
+    run = await guided(approve=lambda _: False).run(
+        "Delete the gutters chore. Delete the gas bill."
+    )
+    assert "declined" in run.text and "not done either" in run.text and not run.pending
+
+
+async def test_an_answer_to_its_question_completes_the_task(guided):
+    agent = guided()
+    assert "day" in (await agent.run("Add a chore: oil the gate", session="s")).text
+    run = await agent.run("tomorrow", session="s")
+    assert run.pending[0].arguments == {"day": TOMORROW, "title": "oil the gate"}
+
+
+async def test_a_follow_up_varies_the_last_read_and_a_week_is_seven(guided):
+    agent = guided()
+    await agent.run("List my chores", session="s")
+    assert (await agent.run("And tomorrow?", session="s")).calls[0].arguments == {"day": TOMORROW}
+    assert len((await agent.run("List my chores for next week")).calls) == 7
+
+
+async def test_not_done_is_no_filter_for_done(guided):
+    run = await guided().run("Which chores are not done?")
+    assert run.calls[0].arguments == {"day": str(TODAY)}
+
+
+async def test_small_talk_is_streamed_in_the_models_words(server):
+    server.play('{"kind":"friendly word"}', "Hello there.")
+    events = [e async for e in Agent(server.model(guided=True), TOOLS).stream("Good morning!")]
+    assert len([event for event in events if event.type == "text"]) >= 1
+    assert (events[-1].run.text, events[-1].run.usage.requests) == ("Hello there.", 2)
+
+
+async def test_typed_output_is_held_to_its_schema(guided):
+    class Count(BaseModel):
+        chores: int
+
+    assert (await guided(output=Count).run("List my chores")).output == Count(chores=99)
+
+
+async def test_a_server_that_ignores_the_schema_is_an_error(server):
+    server.play(then="Sure!")
+    with pytest.raises(ModelError, match="response_format"):
+        await Agent(server.model(guided=True), TOOLS).run("Good morning!")
+
+
+PIECES = "delete|what|and|then|don't|please|remind me to|tomorrow|\"|,|.|?|:|把|删了|，|吗| "
 
 
 @given(
-    st.text("上下这个周星期五天今明后 todayFRIdY", max_size=30),
-    st.dates(date(1900, 1, 1), date(2200, 1, 1)),
+    st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=3), max_size=14).map(" ".join)
 )
-def test_date_words_come_from_the_text_and_stay_near(text, today):
-    for word, day in days_in(text, today).items():
-        assert word in text and abs((day - today).days) <= 21
-
-
-async def test_earlier_turns_are_consulted_only_for_what_the_request_lacks(server, ask):
-    earlier = [*step("loans", {}, ["Emma"]), ModelMessage(Reply("Emma"))]
-    server.play(choice("lend", book="Ulysses"))
-    await ask(*earlier, UserMessage("Lend ulysses"))
-    assert "Emma" not in server.sent
-    server.play(choice("lend", book="a guess"), choice("lend", book="Emma"))
-    reply = await ask(*earlier, UserMessage("Lend that one"))
-    assert "Emma" in server.sent and reply.calls[0].arguments == {"book": "Emma"}
-
-
-async def test_a_second_write_needs_values_from_the_request(server, ask):
-    lent = step("lend", {"book": "Emma"}, "ok")
-    server.play(choice("lend", book="Ulysses"), choice("lend", book="Ulysses"))
-    assert (await ask(*lent, text="Lend Emma and Ulysses")).calls
-    assert not (await ask(*lent, text="Lend Emma")).calls
-
-
-@pytest.mark.parametrize(("kind", "calls"), [("question", 0), ("order", 1)])
-async def test_a_write_after_a_read_must_have_been_asked_for(server, ask, kind, calls):
-    server.play(choice("lend", book="Emma"), json.dumps({"kind": kind}))
-    reply = await ask(*step("loans", {}, ["Emma"]))
-    assert len(reply.calls) == calls and "Emma" not in server.sent
+def test_any_request_splits_into_few_clauses_that_either_ask_or_order(text):
+    clauses = clauses_of(text, {"delet"}, datetime.datetime(2027, 3, 10))
+    assert len(clauses) <= 12 and not any(clause.asks and clause.change for clause in clauses)

@@ -79,7 +79,7 @@ def mentions(sentence: str, now: datetime) -> list[Mention]:
             if meaning:
                 value = meaning(match, now.date())
             else:
-                value = times.clock_time(match, text[max(0, match.start() - 14) : match.end() + 17])
+                value = times.clock_time(match, text[max(0, match.start() - 14) : match.end() + 24])
         found.append(Mention("date" if meaning else "time", match[0], match.start(), value))
     return found
 

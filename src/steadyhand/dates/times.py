@@ -25,7 +25,8 @@ PATTERNS = [
 ]
 # In a sentence, a bare number is an hour only after "at", and before no unit or noun.
 AT_HOUR = (
-    rf"(?<=\bat ){_HOUR}(?=[,.?!]?(?:$| (?:on|and|for|to|in|then|next|this|tomorrow|today)\b))"
+    rf"(?:(?<=\bat )|(?<=\bfor )(?=\S+ \S+ {PART_OF_DAY})){_HOUR}"
+    r"(?=[,.?!]?(?:$| (?:on|and|for|to|in|then|next|this|tomorrow|today|\w+day)\b))"
 )
 LONE_PATTERNS = [rf"{_HOUR}", "(?P<named>中午|正午)"]
 FROM_NOW = [

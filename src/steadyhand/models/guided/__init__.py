@@ -27,6 +27,10 @@ class Guided:
         turn = turns[-1]
         if not request.answer_only and (calls := await self._next_calls(asker, request, turns)):
             return turn.stored_with(Reply(calls=calls, usage=asker.usage))
+        if request.output_schema is not None:
+            prompt = answers.prompt(request, turns)
+            typed = await asker.complete(prompt, schema=request.output_schema, sink=sink)
+            return turn.stored_with(Reply(typed.text, usage=asker.usage, cut=typed.cut))
         wording = Reply()
         if reports.needs_wording(request, turn):
             wording = await asker.complete(answers.prompt(request, turns), sink=sink)

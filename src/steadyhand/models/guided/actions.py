@@ -19,11 +19,13 @@ _CHANGES = {
     ),
     "add": (
         r"add|create|put|insert|save|note|jot|remind me(?! (?:wh|how))|remember|record|log|make|new"
-        r"|set up|schedule|plan|register|write(?= (?:\S+ ){0,2}down\b)|set(?= an? )",
-        "提醒|添加|新增|新建|创建|加入|记下|记住|记录|安排|加|记|建",
+        r"|(?:don't|do not)(?: let me)? forget|set up|schedule|plan|register"
+        r"|write(?= (?:\S+ ){0,2}down\b)|set(?= an? )",
+        "提醒|别忘了|添加|新增|新建|创建|加入|记下|记住|记录|安排|加|记|建",
     ),
     "book": (
-        r"book|reserve|hold|grab|get (?:me|us)(?= an? )|(?:i|we) need(?= an? )",
+        r"book|reserve|hold|grab|hire|arrange|get(?: me| us)(?= an? )|get(?= an? \S+ to )"
+        r"|(?:i|we) need(?= an? )",
         "预订|预定|预约|预留|订|约",
     ),
     "change": (
@@ -80,7 +82,8 @@ def change_made_by(tool: Tool) -> str | None:
     if tool.effect == "read":
         return None
     opening = _opening_words(tool)
-    for word in [*opening[:1], *name_words(tool)[-1:], *opening[1:]]:
+    namespaced = len(set(opening)) > 1  # as in orders_cancel, where the verb comes last
+    for word in [*opening, *name_words(tool)[-1:]] if namespaced else opening:
         if re.fullmatch(rf"(?:{READS})e?s?", word) and word not in ("check", "list", "count"):
             return None
         if ordered := ordered_in_english(word):

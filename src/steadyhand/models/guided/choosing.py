@@ -17,6 +17,7 @@ from steadyhand.tools.relevance import Ranking
 
 _MOST_SHOWN = 10
 _CLEAR_LEAD = 1.5
+_READ_VERBS = content(actions.READS)
 _NEEDS = {"enum": ["encyclopedia", "database", "friendly word", "action"]}
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _VAGUE = {"make", "create", "plan", "set", "new", "write"}
@@ -44,6 +45,10 @@ class Chooser:
         text = f"{clause.context} {clause.text}".strip()
         plain = without_dates(text, now)
         scores = dict(zip(self.tools, self.ranking.scores(plain), strict=True))
+        if plain == dates.plain(
+            text
+        ):  # with no day named, a word shared with "count_days" is chance
+            scores |= {tool: 0.0 for tool in self.reads if _days_needed(tool) > 1}
         writes = self._writes_for(clause, scores)
         if writes and (tool := await self._choose_write(asker, clause, writes, scores, text)):
             return tool
@@ -68,26 +73,53 @@ class Chooser:
         if need == "friendly word" or (chat and not scores[best] and not _NAME.search(text)):
             return NoTool.NEEDED
         chosen = await self._choose_read(asker, scores, text, now)
-        if chat and not (describes(plain, chosen) or await _fits(asker, chosen, text)):
-            return NoTool.NEEDED
-        return chosen
+        if not chat or describes(plain, chosen):
+            return chosen
+        return chosen if _NAME.search(text) and await _fits(asker, chosen, text) else NoTool.NEEDED
 
     async def _choose_read(
         self, asker: Asker, scores: dict[Tool, float], text: str, now: datetime
     ) -> Tool:
-        chosen = await _pick(asker, self.reads, scores, text)
-        # A name in the request is most likely an argument, so prefer a tool that could take it.
-        takers = [
-            tool
-            for tool in self.reads
-            if any(p.is_text and not p.moment for p in parameters_of(tool))
-        ]
-        names = content(" ".join(_NAME.findall(text))) & content(without_dates(text, now))
-        if names and takers and chosen not in takers and not describes(text, chosen):
+        """The model's pick, unless the request's words or values speak for another tool."""
+        plain = without_dates(text, now)
+        best, leads = _best(self.reads, scores)
+        reads = self.reads
+        if (content(plain) - _READ_VERBS) & content(f"{best.name} {best.keywords}"):
+            reads = [tool for tool in reads if 2 * scores[tool] >= scores[best]]
+        chosen = await _pick(asker, reads, scores, text)
+        if scores[chosen] and describes(plain, chosen):
+            return chosen
+        if leads and not scores[chosen] and await _fits(asker, best, text):
+            return best
+        said: set[str] = {mention.kind for mention in dates.mentions(text, now)}
+        if content(" ".join(_NAME.findall(text))) & content(plain):
+            said.add("text")
+        takers = [tool for tool in self.reads if said <= _kinds_taken(tool)]
+        if takers and chosen not in takers:
             other = await _pick(asker, takers, scores, text)
-            if scores[other] >= scores[chosen] or await _fits(asker, other, text):
+            no_worse = scores[other] >= scores[chosen] and ("time" not in said or scores[other])
+            if no_worse or await _fits(asker, other, text):
                 return other
+        searches = [t for t in self.reads if any(p.name == "query" for p in parameters_of(t))]
+        unsupported = not (said or chosen in searches) and (
+            _days_needed(chosen) or not scores[chosen]
+        )
+        if searches and unsupported and not (_MINE.search(plain) and not _days_needed(chosen)):
+            fits = await _fits(asker, chosen, text)
+            return chosen if fits else _best(searches, scores)[0]  # a search can be about anything
         return chosen
+
+    def alternatives(self, tool: Tool, text: str) -> list[str]:
+        """Writes that the words fit as well. Their look-ups will tell which one was meant."""
+        kind = self._changes[tool]
+        return [
+            other.name
+            for other in self.tools
+            if other is not tool
+            and self._changes[other] == kind in ("remove", "finish", "change")
+            and not (content(text) & _subject(tool)) - _subject(other)
+            and any(p.is_id for p in parameters_of(other))
+        ]
 
     async def _guess_write(self, asker: Asker, scores: dict[Tool, float], text: str) -> Tool | None:
         """For an order with a verb that we do not know. The model's pick needs a second witness."""
@@ -127,7 +159,11 @@ class Chooser:
         enough_alone = kind in ("finish", "remove", "add", "other") and clause.verb not in _VAGUE
         if kind == clause.change and (enough_alone or same_subject):
             return best
-        return best if await _fits(asker, best, text) else None
+        if await _fits(asker, best, text):
+            return best
+        exact = [tool for tool in writes if self._changes[tool] == clause.change]
+        retry = exact and best not in exact
+        return await self._choose_write(asker, clause, exact, scores, text) if retry else None
 
 
 def describes(text: str, tool: Tool) -> bool:
@@ -143,6 +179,24 @@ def describes(text: str, tool: Tool) -> bool:
     return 2 * len(name & said) >= len(name) > 0 and (
         name <= said or len(said & _words_of(tool)) > 1
     )
+
+
+def _subject(tool: Tool) -> set[str]:
+    """What it is about: its words without the verbs."""
+    said = [*actions.name_words(tool), *tool.keywords.split()]
+    nouns = [
+        w for w in said if not (actions.ordered_in_english(w) or actions.ordered_in_chinese(w))
+    ]
+    return content(" ".join(nouns))
+
+
+def _days_needed(tool: Tool) -> int:
+    return sum(p.required and p.moment == "date" for p in parameters_of(tool))
+
+
+def _kinds_taken(tool: Tool) -> set[str]:
+    kinds = (p.moment or ("text" if p.is_text else "") for p in parameters_of(tool))
+    return {part for kind in kinds for part in kind.split("-")}
 
 
 def _words_of(tool: Tool) -> set[str]:

@@ -15,8 +15,9 @@ _QUOTED = re.compile(
 _SENTENCE_END = re.compile(r"(?<![A-Z])(?<!\b[A-Z][a-z])[.?!;]+\s+|[。？！；]+\s*|\n+")
 _POLITE = (
     r"please|pls|kindly|just|also|and|then|now|next|finally|so|oh|ok(?:ay)?|hey|hi|yes|actually"
-    r"|(?:can|could|would|will) (?:you|we)|(?:i|we)(?: only| just| also)?(?: want| need| would like|'d like)(?: you)? to"
-    r"|go ahead and|let's|help me|you can|don't forget to"
+    r"|(?:can|could|would|will) (?:you|we)"
+    r"|(?:i|we)(?: only| just| also)?(?: want| need| would like|'d like)(?: you)? to"
+    r"|go ahead and|let's|help me|you can"
 )
 _POLITE_ZH = (
     "请问|请你?|麻烦你?|帮我|帮忙|给我|替我|我想要?|我要|能不能|可以|顺便|然后|另外|并且|同时|再|也"
@@ -34,7 +35,9 @@ _SUBJECT = re.compile(
     r"(?:i|we|you|he|she|it|they|the|an?|my|our|this|that|these|those|there|someone|no|not)\b"
     r"|\w+ (?:is|are|was|were|has|have|will|\w+ed)\b|\w+(?:ed|ing|'s)\b"
 )
-_FORBIDS = re.compile(r"(?:don't|do not|never|no need|without)\b|不要|不用|别(?!忘)|无需")
+_FORBIDS = re.compile(
+    r"(?:don't|do not|never|no need|without)\b(?! (?:let me )?forget)|不要|不用|别(?!忘)|无需"
+)
 _STATES_THE_DATE = re.compile(
     r"(?:today is|today's date is|the date is|今天是|现在是)(?!.*[?？吗几])"
 )

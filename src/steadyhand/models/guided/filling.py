@@ -15,7 +15,7 @@ from steadyhand.models.guided.tasks import Task
 from steadyhand.models.guided.values import ADDRESS, Said, content
 
 _PRONOUN = re.compile(r"(?i)\b(?:his|hers?|him|their|she|he|there\W*$)\b|[他她]|那里|那边")
-_NEGATED = re.compile(r"(?:\b(?:not|get|be|except)|n't)(?: \S+){1,2}|[没未不].{0,3}")
+_NEGATED = re.compile(r"(?:\b(?:not|get|be|being|except)|n't)(?: \S+){1,2}|[没未不].{0,3}")
 
 
 class Missing(Exception):
@@ -54,6 +54,8 @@ async def fill(
     )
     proposals = await propose(asker, request, text.strip(), tool, open_, results) if open_ else [{}]
     said = Said(f"{task.text}\n{task.elsewhere}\n{request.instructions}\n{results}")
+    if change == "add":  # the day has a parameter of its own, and is no title or place
+        said = Said(f"{beside_dates.text}\n{task.elsewhere}\n{request.instructions}\n{results}")
     calls, missing = [], None
     for proposal in proposals:
         try:
@@ -96,7 +98,8 @@ def _moments(
             continue
         first = wanted[0]
         named = _named(task.text, kind, now, first)
-        if not named and first.required and first.name not in task.inherited:
+        borrows = first.required or not (change or dates.mentions(task.text, now) or kind == "date")
+        if not named and borrows and first.name not in task.inherited:
             named = _named(task.elsewhere, kind, now, first)[:1]
         period = dates.period(task.text, now) if kind == "date" and not (named or change) else None
         if period and len(wanted) == 1:
@@ -107,7 +110,7 @@ def _moments(
         elif period:
             named = [str(day) for day in period]
         elif not named and first.required and first.name not in task.inherited:
-            if change or kind != "date":
+            if change or kind != "date" or any(p.required for p in wanted[1:]):
                 raise Missing(first)
             named = [str(now.date())]
         if len(wanted) > 1 and wanted[1].required and len(named) == 1 and kind == "date":

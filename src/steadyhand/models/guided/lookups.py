@@ -29,12 +29,14 @@ def source_of(
     or something to book is named after. None if there is none, or the user gave the id."""
     if not parameter.required or parameter.moment or "enum" in parameter.schema:
         return None
-    if parameter.is_id and _gives_id(without_dates(task.text, now), tool, chooser.changes(tool)):
+    change = chooser.changes(tool)
+    is_id = parameter.is_reference if change in ("remove", "finish", "change") else parameter.is_id
+    if is_id and _gives_id(without_dates(task.text, now), tool, change):
         return None
     reads = [read for read in chooser.reads if read is not tool]
     sources = [read for read in reads if re.search(rf"\b{read.name}\b", parameter.description)]
-    if not sources and (parameter.is_id or chooser.changes(tool) == "book"):
-        nouns = " ".join(actions.name_words(tool)[1:]) if parameter.is_id else ""
+    if not sources and (is_id or change == "book"):
+        nouns = " ".join(actions.name_words(tool)[1:]) if is_id else ""
         subject = content(f"{parameter.name} {nouns} {parameter.description}") - {"id"}
         scores = dict(
             zip(chooser.tools, chooser.ranking.scores(dict.fromkeys(subject, 1.0)), strict=True)
@@ -42,7 +44,7 @@ def source_of(
         related = [
             read
             for read in reads
-            if (scores[read] if parameter.is_id else content(parameter.name) & content(read.name))
+            if (scores[read] if is_id else content(parameter.name) & content(read.name))
             and not any(p.is_id and p.required for p in parameters_of(read))
         ]
         sources = sorted(related, key=lambda read: -scores[read])[:1]
@@ -76,7 +78,9 @@ def value_in(row: Json, parameter: Parameter) -> Json:
         return int(number[0]) if number else row
     ids = [key for key in row if Parameter(key, {}, False).is_id]
     texts = [key for key, value in row.items() if isinstance(value, str)]
-    keys = [parameter.name, "id", *ids] if parameter.is_id else [parameter.name, "name", *texts]
+    keys = (
+        [parameter.name, "id", *ids] if parameter.is_reference else [parameter.name, "name", *texts]
+    )
     return next((row[key] for key in keys if key in row), None)
 
 
@@ -131,5 +135,5 @@ def _needs_day(tool: Tool) -> bool:
 
 def names_something(text: str, naming: list[str]) -> bool:
     """Whether the user may have named a particular one: by a capital, a number or a quotation."""
-    marked = re.findall(r"(?<=[a-z,] )[A-Z]\w*|\d+\w*|[“「\"][^”」\"]+", text)
+    marked = re.findall(r"(?<=[a-z,] )[A-Z]\w*|\d+[A-Za-z]*|[“「\"][^”」\"]+", text)
     return bool(set(naming) & content(" ".join(marked)))

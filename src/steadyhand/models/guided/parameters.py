@@ -40,6 +40,13 @@ class Parameter:
         return bool(re.search(r"(?:^|_)id$|[a-z]Id$", self.name))
 
     @property
+    def is_reference(self) -> bool:
+        """It may name an existing thing, as an id does."""
+        return self.is_id or bool(
+            re.search(r"(?:^|_)(?:code|number|no|ref|reference|key)$", self.name)
+        )
+
+    @property
     def is_address(self) -> bool:
         about = f"{self.name.replace('_', ' ')} {self.description}".lower()
         return not self.is_prose and bool(

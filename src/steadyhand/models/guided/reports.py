@@ -40,7 +40,7 @@ def report(request: Request, turn: Turn) -> str:
     language, parts = request.language, []
     tasks = turn.tasks or []
     # A look-up that only served a call which was then made is nothing the user asked for.
-    unasked = {name for task in tasks if task.made for name in _served(request, task)}
+    unasked = {name for task in tasks if task.made or task.tried for name in _served(request, task)}
     unasked -= {task.tool for task in tasks}
     for step in turn.steps:
         if step.result.outcome != "ok" or _changes(request, step):

@@ -1,5 +1,6 @@
 """The next calls of a task: what it must look up or check first, and then its own."""
 
+import re
 from dataclasses import dataclass, replace
 
 from steadyhand.catalogue import say
@@ -28,10 +29,15 @@ class Stepper:
     async def next_calls(self, task: Task, tool: Tool) -> list[ToolCall]:
         """None of them, once the task is made or has a question for the user."""
         try:
-            return await self._next_calls(task, tool)
+            calls = await self._next_calls(task, tool)
         except Missing as missing:
             about = missing.parameter.description or missing.parameter.name
             return self._ask(task, "guided.missing", name=missing.parameter.name, about=about)
+        if task.question and task.alternatives:
+            task.tool, task.calls, task.question = task.alternatives.pop(0), None, ""
+            task.tried += 1
+            return await self.next_calls(task, self.request.registered[task.tool])
+        return calls
 
     async def _next_calls(self, task: Task, tool: Tool) -> list[ToolCall]:
         change, now = self.chooser.changes(tool), self.request.now
@@ -42,7 +48,7 @@ class Stepper:
         }
         if task.calls is None:
             task.calls = []  # it has begun, so an answer to a question goes on with it
-            own = [p for p in parameters_of(tool) if p.name not in sources]
+            own = [p for p in parameters_of(tool) if p.name not in sources and self._is_sayable(p)]
             # In "move Monday's talk to Friday", only Friday is the new value.
             new = task.text.lower().removeprefix(lookups.sought(task.text, now).lower())
             words = replace(task, text=new) if change == "change" and sources and new else task
@@ -61,6 +67,11 @@ class Stepper:
                     arguments[name] = lookups.value_in(row, parameter)
         task.made = True
         return self._unmade([ToolCall("", tool.name, arguments) for arguments in task.calls])
+
+    def _is_sayable(self, parameter: Parameter) -> bool:
+        """An optional value that only another tool knows is left out, and never guessed."""
+        names = set(re.findall(r"\w+", parameter.description))
+        return parameter.required or names.isdisjoint(self.request.registered)
 
     def _unmade(self, calls: list[ToolCall]) -> list[ToolCall]:
         return [call for call in calls if self.turn.step_for(call) is None]
@@ -93,16 +104,18 @@ class Stepper:
         rows = lookups.rows_of(step.result.value) if step.result.outcome == "ok" else []
         rows = [row for row in rows if lookups.value_in(row, parameter) is not None]
         if not rows:
-            self._ask(task, "guided.none_found")
+            self._ask(task, "guided.no_match" if task.tried else "guided.none_found")
             return None
         naming = lookups.naming_words(task, tools, self.request.now)
         if (row := lookups.row_meant(rows, task.text, naming)) is not None:
             return row
         if change == "book" and not lookups.names_something(task.text, naming):
             return rows[0]  # any that is free will do
-        if not any(naming) and (meant := self._just_spoken_of(rows) or rows)[1:] == []:
+        if not any(naming) and len(meant := self._just_spoken_of(rows)) == 1:
             return meant[0]
-        self._ask(task, "guided.which")
+        if len(rows) == 1 and not (any(naming) or task.tried or task.alternatives):
+            return rows[0]
+        self._ask(task, "guided.no_match" if task.tried else "guided.which")
         return None
 
     def _just_spoken_of(self, rows: list[Json]) -> list[Json]:

@@ -30,6 +30,8 @@ class Task:
     inherited: JsonObject = field(default_factory=dict)  # from the call that this follows up
     calls: list[JsonObject] | None = None  # their arguments, once filled in
     lookups: dict[str, JsonObject] = field(default_factory=dict)  # a read -> its arguments
+    alternatives: list[str] = field(default_factory=list)  # to try if no row is the one meant
+    tried: int = 0  # of the alternatives
     question: str = ""  # why it cannot go on without the user
     made: bool = False
 
@@ -49,21 +51,18 @@ async def plan(
     for clause in clauses:
         tool = await chooser.choose(asker, clause, request.now)
         said = f"{clause.context} {clause.text}".strip()
+        last = tasks[-1] if tasks else None
         if isinstance(tool, NoTool):
             if tool is NoTool.NEEDED and len(clauses) > 1:
                 tasks.append(Task("", said))
             elif tool is NoTool.FOR_THIS:
-                tasks.append(
-                    Task("", said, question=say("guided.cannot", request.language, text=said))
-                )
-        elif (
-            tasks
-            and tasks[-1].tool == tool.name
-            and _same_task(tasks[-1], clause, chooser.changes(tool))
-        ):
-            tasks[-1].text += f" {said}"
+                cannot = say("guided.cannot", request.language, text=said)
+                tasks.append(Task("", said, question=cannot))
+        elif last and last.tool == tool.name and _same_task(last, clause, chooser.changes(tool)):
+            last.text += f" {said}"
         else:
             tasks.append(Task(tool.name, said, clause.verb))
+            tasks[-1].alternatives = chooser.alternatives(tool, without_dates(said, request.now))
             if chooser.changes(tool) and _CONDITION.search(re.split(r":\s|：", said)[0]):
                 tasks[-1].question = say("guided.conditional", request.language)
     for task in tasks:
