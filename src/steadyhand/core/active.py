@@ -58,6 +58,7 @@ class ActiveRun:
         self.now: datetime = local_time(state.start.now, state.start.zone)
         self.stored = not new
         self._uncommitted: list[Event] = [state.start] if new else []
+        self._contexts: dict[int, Context] = {}  # by call; screening and running each ask often
 
     def say(self, key: str, /, **values: object) -> str:
         """A sentence from the catalogue, in the language of the request."""
@@ -76,9 +77,20 @@ class ActiveRun:
         )
 
     def context(self, call: Call | None = None) -> Context:
-        state, start = self.state, self.state.start
-        key, deps = f"{state.id}.{call.number if call else 0}", self.setup.deps
-        return Context(state.id, key, self.now, start.language, start.user, start.session, deps)
+        number = call.number if call else 0
+        if number not in self._contexts:
+            run_id, start = self.state.id, self.state.start
+            who = start.language, start.user, start.session, self.setup.deps
+            self._contexts[number] = Context(run_id, f"{run_id}.{number}", self.now, *who)
+        return self._contexts[number]
+
+    @cached_property
+    def system(self) -> str:
+        """The system prompt."""
+        language, output = self.state.conversation.language, self.setup.output
+        asks_for = output.instructions(language) if output else ""
+        parts = say("model.system", language), self.setup.instructions, asks_for
+        return "\n\n".join(filter(None, parts))
 
     async def settle_instructions(self) -> None:
         """Ask the function once, so that the system prompt is the same in every round."""

@@ -80,7 +80,7 @@ async def leave(run: ActiveRun, call: Call) -> None:
 def take_turns(run: ActiveRun, reads: list[Call]) -> list[Call]:
     """The reads to start now. Side by side, sub-agents could each spend all that is left."""
     limits = run.setup.limits
-    if not (limits.calls or limits.tokens):
+    if len(reads) == 1 or not (limits.calls or limits.tokens):
         return reads
     first = next((call for call in reads if call.run_id), None)
     return [call for call in reads if call is first or not call.run_id]

@@ -5,7 +5,6 @@ import os
 import time
 from typing import Literal
 
-from steadyhand.catalogue import say
 from steadyhand.core import tracing
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.compaction import compact, is_full
@@ -142,19 +141,14 @@ def end(
 
 
 def _request(run: ActiveRun) -> Request:
-    state, instructions = run.state, run.setup.instructions
-    system = say("model.system", state.conversation.language)
-    if instructions:
-        system = f"{system}\n\n{instructions}"
-    if output := run.setup.output:
-        system = f"{system}\n\n{output.instructions(state.conversation.language)}"
+    state, output = run.state, run.setup.output
     return Request(
-        system,
+        run.system,
         state.conversation.messages,
         run.offered_tools(),
         state.language,
         run.now,
-        instructions,
+        run.setup.instructions,
         answer_only=state.limit is not None,
         registered=run.setup.tools,
         output_schema=output.schema if output else None,

@@ -101,6 +101,7 @@ class Conversation:
     allowed: dict[str, str] = field(default_factory=dict)  # tool -> who allowed it for good
     language: Language | None = None  # of the first turn
     summary: str = ""  # of the messages that were dropped
+    set_by: str | None = None  # the run that last set the history
     windows: dict[str, int] = field(default_factory=dict)
     measured: tuple[int, int] = (0, 0)  # a memo: the first so many messages have so many tokens
 
@@ -153,7 +154,7 @@ class State:
     @property
     def open(self) -> bool:
         """Whether a write waits for a person, or was decided and has yet to be dealt with."""
-        return any(call.effect == "write" and call.outcome is None for call in self.batch)
+        return bool(self.batch) and any(c.effect == "write" and not c.outcome for c in self.batch)
 
 
 def begin(run_id: str, start: RunStarted, conversation: Conversation) -> State:
@@ -373,6 +374,7 @@ def _history_set(state: State, event: HistorySet) -> None:
             if call := conversation.calls.get(result.call_id):
                 result.value, result.arguments = call.result, call.arguments
     conversation.summary, conversation.language = event.summary, event.language
+    conversation.set_by = state.id
     conversation.allowed |= event.allowed
     conversation.windows, conversation.measured = event.windows, (0, 0)
     conversation.vault.watch(event.revealed)

@@ -25,7 +25,7 @@ def tokens_of(message: Message) -> int:
             message.tokens = _FRAME + tokens_in(message.content) + _IMAGE * len(message.images)
         elif isinstance(message, ModelMessage):
             reply = message.reply
-            message.tokens = _FRAME + tokens_in(reply.text)
+            message.tokens = _FRAME + (tokens_in(reply.text) if reply.text else 0)
             for call in reply.calls:
                 message.tokens += 2 * _FRAME + tokens_in(dumps(call.arguments))
             if reply.private:  # reasoning, which goes back to its provider

@@ -69,7 +69,7 @@ class MemoryJournal:
 
     async def append(self, state: State, events: Sequence[Event]) -> None:
         with self._lock:
-            stored = self._open.get(state.root)
+            stored = self._open.get(state.root if state.start.parent else state.id)
             if (len(stored.events_of(state.id)) if stored else 0) + len(events) != state.length:
                 raise StoreError("store.conflict", id=state.id)
             if stored is None:
@@ -82,7 +82,8 @@ class MemoryJournal:
             stored.size += sum(map(_size, events))
             if state.start.parent:
                 return
-            stored.checkpoint |= HistorySet in map(type, events)
+            if state.conversation.set_by == state.id:
+                stored.checkpoint = True
             if state.open:
                 self._waiting[state.id] = None
             else:
@@ -141,14 +142,13 @@ class MemoryJournal:
 
 
 def _size(event: Event) -> int:
-    match event:
-        case CallFinished(result=result, images=images):
-            return len(result if isinstance(result, str) else dumps(result)) + sum(map(len, images))
-        case ModelReplied(reply=reply):
-            return len(reply.text)
-        case RunStarted(prompt=prompt, images=images):
-            return len(prompt) + sum(map(len, images))
-        case HistorySet() | SubAgentEnded():
-            return len(dumps(event))
-        case _:
-            return 0
+    # Not `match`, whose patterns cost more than all the rest of an append.
+    if isinstance(event, ModelReplied):
+        return len(event.reply.text)
+    if isinstance(event, CallFinished):
+        size = len(event.result if isinstance(event.result, str) else dumps(event.result))
+    elif isinstance(event, RunStarted):
+        size = len(event.prompt)
+    else:
+        return len(dumps(event)) if isinstance(event, (HistorySet, SubAgentEnded)) else 0
+    return size + sum(map(len, event.images)) if event.images else size

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock, Timeout
 
-from steadyhand.core.events import FORMAT_VERSION, ApprovalAsked, CallFinished, Event, HistorySet
+from steadyhand.core.events import FORMAT_VERSION, ApprovalAsked, CallFinished, Event
 from steadyhand.core.facts import clip
 from steadyhand.core.state import State
 from steadyhand.errors import StoreError
@@ -70,7 +70,7 @@ class SqlJournal:
         ]
         call_rows = [_call_row(state, ending) for event in new if (ending := _ending(event))]
         standing = {"status": state.status, "open": state.open, "updated_at": state.updated_at}
-        if any(isinstance(event, HistorySet) for event in new):
+        if state.conversation.set_by == state.id:
             standing["checkpoint"] = True
 
         def write() -> None:
