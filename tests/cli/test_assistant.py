@@ -2,10 +2,14 @@
 
 import datetime
 import os
+import re
 from pathlib import Path
 
 import pytest
 
+from steadyhand import Agent
+from steadyhand.assistant.home import Home
+from steadyhand.assistant.toolkits import built_in_tools
 from tests.cli.command import as_json, on, steadyhand
 from tests.scripted import call
 from tests.toolkits.open_meteo import OpenMeteo
@@ -45,7 +49,11 @@ def test_it_checks_asks_books_reads_the_weather_and_answers_once(server):
     assert len(offered) <= 10
     assert {"list_events", "find_free_rooms", "book_room", "get_weather"} <= {*offered}
     tomorrow = datetime.date.today() + datetime.timedelta(1)
-    assert run["pending"][0]["arguments"] == {"room": "Orchid", "date": str(tomorrow), "time": "15:00:00"}
+    assert run["pending"][0]["arguments"] == {
+        "room": "Orchid",
+        "date": str(tomorrow),
+        "time": "15:00:00",
+    }
     assert as_json("rooms", "bookings", "--demo") == []
 
     run = as_json("approve", run["pending"][0]["id"])
@@ -87,3 +95,58 @@ def test_facts_outlast_a_conversation_and_conversations_can_be_continued(server)
     assert (newest["opening"], oldest["opening"]) == ("Suggest lunch", "Remember this")
     steadyhand("ask", "More", "--session", oldest["session"], *on(server))
     assert "Remember this" in server.sent and as_json("conversations")[0]["turns"] == 2
+
+
+def assistant(server):
+    return Agent(server.model(), built_in_tools(Home(demo=True)), approve=lambda call: True)
+
+
+@pytest.mark.usefixtures("forecast")
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        ("把周报那条删了", "delete_todo"),
+        ("remove the gym one", "delete_todo"),
+        ("别让我忘了明天取快递", "add_todo"),
+        ("17*23", "calculate"),
+        ("订会议室、发邮件，再看看 128×46", "calculate"),
+        ("跟 li@example.com 说我晚点到", "draft_email"),
+        ("push the standup back an hour", "move_event"),
+        ("do I need a jacket", "get_weather"),
+    ],
+)
+def test_everyday_wording_is_shown_its_tool(server, text, needed):
+    assistant(server.play("?")).run_sync(text)
+    assert needed in [each["function"]["name"] for each in server.requests[0]["tools"]]
+
+
+@pytest.mark.usefixtures("forecast")
+def test_a_draft_goes_to_a_masked_address_and_a_refusal_suggests_none(server):
+    def draft_to_the_address_shown(_):
+        (masked,) = re.findall(r"\[EMAIL_\w+]", "".join(server.results))
+        return [call("draft_email", to=masked, subject="Again", body="Hello")]
+
+    nobody = call("draft_email", to="the team", subject="Again", body="Hello")
+    server.play([nobody], [call("get_email_drafts")], draft_to_the_address_shown, "Drafted.")
+    assistant(server).run_sync("Email the team again")
+    assert [each["to"] for each in as_json("mail", "list", "--demo")] == ["team@example.com"] * 2
+
+
+@pytest.mark.usefixtures("forecast")
+def test_a_long_sum_is_not_masked_and_a_masked_number_is_not_revealed(server):
+    def divide_the_masked_number(_):
+        masked = re.search(r"\[PHONE_\w+]", server.results[-1])[0]
+        return [call("calculate", expression=f"{masked} / 10")]
+
+    steadyhand("todos", "add", "Ring 13912345678", "--demo")
+    doubling = call("calculate", expression="6900000000 * 2")
+    server.play([doubling, call("search_todos", words="Ring")], divide_the_masked_number, then="?")
+    assistant(server).run_sync("Calculate")
+    assert "13,800,000,000" in server.results[0] and "1391234567" not in server.sent
+
+
+def test_the_trash_names_kinds_in_the_users_language_and_odd_bytes_find_nothing():
+    steadyhand("todos", "delete", "1", "--demo")
+    chinese = {**os.environ, "STEADYHAND_LANG": "zh"}
+    assert "待办" in steadyhand("trash", "list", "--demo", env=chinese).stdout
+    assert as_json("todos", "list", "--demo", "--search", "\udcff") == []

@@ -27,10 +27,8 @@ from steadyhand import UsageError, now_in
 from steadyhand.assistant.settings_faults import explain, refuse_escapes
 from steadyhand.assistant.settings_file import language_named, read_table
 from steadyhand.catalogue import say
-from steadyhand.models.addresses import checked_url
 from steadyhand.toolkits.commands import Command
 from steadyhand.toolkits.http import Host
-from steadyhand.toolkits.weather import FORECAST_URL, GEOCODING_URL
 
 if TYPE_CHECKING:
     from steadyhand.toolkits.mail.smtp import Account
@@ -76,6 +74,8 @@ def _text(value: str) -> str:
 
 
 def _url(value: str) -> str:
+    from steadyhand.models.addresses import checked_url
+
     try:
         checked_url(value)
     except UsageError:
@@ -176,8 +176,8 @@ class MailAccount(_Section):
 
 
 class WeatherService(_Section):
-    geocoding_url: Url = Field(GEOCODING_URL, repr=False)
-    forecast_url: Url = Field(FORECAST_URL, repr=False)
+    geocoding_url: Url | None = Field(None, repr=False)
+    forecast_url: Url | None = Field(None, repr=False)
 
 
 class Settings(_Section):

@@ -193,7 +193,7 @@ def _host(host: Host) -> str:
 
 
 def _weather(home: Home, settings: Settings) -> str:
-    weather = Weather(settings.city, **settings.weather.model_dump())
+    weather = Weather(settings.city, **settings.weather.model_dump(exclude_none=True))
     try:
         report = run_blocking(weather.look_up(home.now.date(), language=user_language()))
     except ToolError as error:

@@ -1,6 +1,6 @@
 """The built-in toolkits, set up as the settings say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,22 +11,17 @@ from steadyhand.assistant.settings import ToolkitName
 from steadyhand.toolkits.calculator import Calculator
 from steadyhand.toolkits.calendar import Calendar
 from steadyhand.toolkits.commands import Commands
-from steadyhand.toolkits.files import Files
 from steadyhand.toolkits.http import Http
-from steadyhand.toolkits.knowledge import Knowledge
 from steadyhand.toolkits.mail import Mail
 from steadyhand.toolkits.memory import Memory
 from steadyhand.toolkits.rooms import Rooms
-from steadyhand.toolkits.store import Restorable
 from steadyhand.toolkits.todos import Todos
 from steadyhand.toolkits.trash import Trash
 from steadyhand.toolkits.weather import Weather
 
 
-def restorables(home: Home) -> list[Restorable]:
-    """Every toolkit whose deletes go to the trash."""
-    store, calendar = home.data, calendar_for(home)
-    return [Todos(store), calendar, Rooms(store, calendar), Mail(store), Memory(store)]
+def trash_for(home: Home) -> Trash:
+    return Trash(home.data, _restorables(home))
 
 
 def built_in_tools(home: Home) -> list[Tool]:
@@ -35,6 +30,9 @@ def built_in_tools(home: Home) -> list[Tool]:
 
 def every_built_in_tool(scratch: Path) -> list[Tool]:
     """Whatever the settings say, to be looked at and not called."""
+    from steadyhand.toolkits.files import Files
+    from steadyhand.toolkits.knowledge import Knowledge
+
     store = scratch / "data.db"
     calendar = Calendar(store)
     toolkits: list[Toolkit] = [Todos(store), calendar, Weather(), Calculator()]
@@ -43,25 +41,45 @@ def every_built_in_tool(scratch: Path) -> list[Tool]:
     return [tool for toolkit in toolkits for tool in toolkit]
 
 
+def _restorables(home: Home) -> tuple[Todos, Calendar, Rooms, Mail, Memory]:
+    """Every toolkit whose deletes go to the trash."""
+    store, calendar = home.data, calendar_for(home)
+    return Todos(store), calendar, Rooms(store, calendar), Mail(store), Memory(store)
+
+
 def _tools(home: Home) -> Iterator[Tool]:
-    settings, store, calendar = home.settings, home.data, calendar_for(home)
+    settings, restorables = home.settings, _restorables(home)
+    todos, calendar, rooms, mail, memory = restorables
     # In order of importance: a request that matches nothing is shown the first of each.
-    toolkits: dict[ToolkitName, Toolkit] = {
-        "todos": Todos(store),
+    toolkits: dict[ToolkitName, Iterable[Tool]] = {
+        "todos": todos,
         "calendar": calendar,
-        "weather": Weather(settings.city, **settings.weather.model_dump()),
+        "weather": Weather(settings.city, **settings.weather.model_dump(exclude_none=True)),
         "calculator": Calculator(),
-        "rooms": Rooms(store, calendar),
-        "mail": Mail(store),
-        "memory": Memory(store),
-        "files": Files(settings.folders),
+        "rooms": rooms,
+        "mail": mail,
+        "memory": memory,
+        "files": _files(settings.folders),
         "http": Http(settings.http),
         "commands": Commands(settings.commands),
-        "trash": Trash(store, restorables(home)),
+        "trash": Trash(home.data, restorables),
+        "knowledge": _knowledge(home),
     }
     for name, toolkit in toolkits.items():
         if settings.uses(name) or (name == "calendar" and settings.uses("rooms")):
             yield from toolkit
-    if settings.uses("knowledge") and home.knowledge.exists():
+
+
+def _files(folders: list[Path]) -> Iterator[Tool]:
+    if folders:
+        from steadyhand.toolkits.files import Files
+
+        yield from Files(folders)
+
+
+def _knowledge(home: Home) -> Iterator[Tool]:
+    if home.knowledge.exists():
+        from steadyhand.toolkits.knowledge import Knowledge
+
         # Documents can be about anything, so no word would select it. A loose tool is always shown.
         yield from (replace(tool, toolkit=None) for tool in Knowledge(home.knowledge))

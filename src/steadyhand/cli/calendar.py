@@ -1,7 +1,6 @@
 """`steadyhand calendar`."""
 
 import re
-import tempfile
 from pathlib import Path
 
 import click
@@ -10,16 +9,17 @@ from steadyhand import UsageError
 from steadyhand.assistant.calendar import calendar_for
 from steadyhand.assistant.home import Home
 from steadyhand.catalogue import say
-from steadyhand.cli.listing import show_rows
+from steadyhand.cli.listing import file_argument, show_rows
 from steadyhand.cli.options import home_option, json_option
 from steadyhand.cli.output import show
 from steadyhand.dates import read_date
+from steadyhand.jsondata import JsonObject
 from steadyhand.textfiles import decode
 from steadyhand.toolkits.calendar.times import when
+from steadyhand.toolkits.transfer import read_import, write_export
 
 _MEGABYTES = 100
 _FOLD = re.compile(rb"\r?\n[ \t]")
-_file_argument = click.argument("file", type=click.Path(readable=False, path_type=Path))
 
 
 @click.group()
@@ -38,29 +38,19 @@ def list_events(home: Home, date: str | None, until: str | None, as_json: bool) 
     rows = calendar_for(home).find(
         None, now.tzinfo, first, read_date(until, now) if until else None
     )
-    if not as_json:
-        rows = [
-            {
-                "id": row["id"],
-                "when": when(row),
-                "title": row["title"],
-                "location": row.get("location"),
-                "repeats": say("calendar.yes") if "repeats" in row else None,
-            }
-            for row in rows
-        ]
-    show_rows(rows, as_json, say("calendar.headings"), say("calendar.empty"))
+    show_rows(rows, as_json, say("calendar.headings"), say("calendar.empty"), _cells)
+
+
+def _cells(row: JsonObject) -> list[object]:
+    repeats = say("calendar.yes") if "repeats" in row else None
+    return [row["id"], when(row), row["title"], row.get("location"), repeats]
 
 
 @calendar.command("import", help=say("calendar.import"))
-@_file_argument
+@file_argument
 @home_option
 def import_events(home: Home, file: Path) -> None:
-    try:
-        with file.open("rb") as opened:
-            data = opened.read((_MEGABYTES << 20) + 1)
-    except OSError as error:
-        raise UsageError("calendar.cannot_read", path=file, why=error.strerror) from error
+    data = read_import(file, _MEGABYTES << 20)
     if len(data) > _MEGABYTES << 20:
         raise UsageError("calendar.too_large", path=file, megabytes=_MEGABYTES)
     if not data.strip():
@@ -73,19 +63,10 @@ def import_events(home: Home, file: Path) -> None:
 
 
 @calendar.command(help=say("calendar.export"))
-@_file_argument
+@file_argument
 @click.option("--force", is_flag=True, help=say("calendar.force"))
 @home_option
 def export(home: Home, file: Path, force: bool) -> None:
-    try:
-        if file.exists() and not force:
-            raise UsageError("calendar.file_exists", path=file)
-        text, count = calendar_for(home).export_ics()
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:  # never half a file
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
-            draft.write_bytes(text.encode())
-            draft.replace(file)
-    except OSError as error:
-        raise UsageError("calendar.cannot_write", path=file, why=error.strerror) from error
+    text, count = calendar_for(home).export_ics()
+    write_export(file, text.encode(), force)
     show(say("calendar.exported", count=count, path=file))

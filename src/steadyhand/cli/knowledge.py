@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
 import click
 
 from steadyhand.assistant.home import Home
 from steadyhand.catalogue import say
+from steadyhand.cli.listing import show_rows
 from steadyhand.cli.options import home_option, json_option
-from steadyhand.cli.output import one_line, remark, show, show_json, show_table
+from steadyhand.cli.output import one_line, remark, show, show_json
 from steadyhand.toolkits.knowledge import Knowledge
 
 _paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
@@ -42,13 +44,8 @@ def add(paths: Sequence[str], home: Home) -> None:
 @home_option
 @json_option
 def list_documents(home: Home, as_json: bool) -> None:
-    rows = _documents(home).documents()
-    if as_json:
-        show_json(rows)
-    elif rows:
-        show_table(say("knowledge.headings").split("|"), ([r["passages"], r["file"]] for r in rows))
-    else:
-        show(say("knowledge.none"))
+    rows, cells = _documents(home).documents(), itemgetter("passages", "file")
+    show_rows(rows, as_json, say("knowledge.headings"), say("knowledge.none"), cells)
 
 
 @knowledge.command(help=say("knowledge.search"))

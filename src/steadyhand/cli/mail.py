@@ -9,8 +9,9 @@ import click
 from steadyhand import ToolError, UsageError
 from steadyhand.assistant.home import Home
 from steadyhand.catalogue import say
+from steadyhand.cli.listing import show_rows
 from steadyhand.cli.options import home_option, json_option
-from steadyhand.cli.output import remark, show, show_json, show_table
+from steadyhand.cli.output import remark, show, show_json
 from steadyhand.jsondata import JsonObject, well_formed
 from steadyhand.toolkits.mail import Mail
 
@@ -27,14 +28,7 @@ def mail() -> None:
 @home_option
 @json_option
 def list_drafts(home: Home, as_json: bool) -> None:
-    rows = Mail(home.data).find()
-    if as_json:
-        show_json(rows)
-    elif rows:
-        lines = ([row["id"], _status(row), row["to"], row["subject"]] for row in rows)
-        show_table(say("mail.headings").split("|"), lines)
-    else:
-        show(say("mail.none"))
+    show_rows(Mail(home.data).find(), as_json, say("mail.headings"), say("mail.none"), _cells)
 
 
 @mail.command("show", help=say("mail.help_show"))
@@ -95,6 +89,10 @@ def send(id: int, again: bool, home: Home) -> None:
         raise UsageError("mail.no_account", path=home.settings_file)
     draft = Mail(home.data).send(id, home.settings.mail.account(), again=again)
     show(say("mail.sent", subject=draft.subject, to=", ".join(draft.recipients)))
+
+
+def _cells(row: JsonObject) -> list[object]:
+    return [row["id"], _status(row), row["to"], row["subject"]]
 
 
 def _status(row: JsonObject) -> str:

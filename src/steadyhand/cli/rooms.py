@@ -2,15 +2,15 @@
 
 import click
 
-from steadyhand.assistant.calendar import calendar_for
 from steadyhand.assistant.home import Home
 from steadyhand.catalogue import say
 from steadyhand.cli.listing import show_rows
 from steadyhand.cli.options import home_option, json_option
 from steadyhand.cli.output import one_line, show
 from steadyhand.dates import read_date
+from steadyhand.jsondata import JsonObject
 from steadyhand.toolkits.calendar.times import Slot, when
-from steadyhand.toolkits.rooms import Rooms
+from steadyhand.toolkits.rooms.storage import RoomList
 
 
 @click.group()
@@ -22,7 +22,7 @@ def rooms() -> None:
 @home_option
 @json_option
 def list_rooms(home: Home, as_json: bool) -> None:
-    show_rows(_rooms(home).rooms(), as_json, say("rooms.headings"), say("rooms.none"))
+    show_rows(RoomList(home.data).rooms(), as_json, say("rooms.headings"), say("rooms.none"))
 
 
 @rooms.command(help=say("rooms.add"))
@@ -30,7 +30,7 @@ def list_rooms(home: Home, as_json: bool) -> None:
 @click.option("--capacity", type=int, required=True, metavar="N", help=say("rooms.capacity"))
 @home_option
 def add(home: Home, name: str, capacity: int) -> None:
-    _rooms(home).add_room(name, capacity)
+    RoomList(home.data).add_room(name, capacity)
     show(say("rooms.added", room=one_line(name), capacity=capacity))
 
 
@@ -38,7 +38,7 @@ def add(home: Home, name: str, capacity: int) -> None:
 @click.argument("name")
 @home_option
 def remove(home: Home, name: str) -> None:
-    _rooms(home).remove_room(name)
+    RoomList(home.data).remove_room(name)
     show(say("rooms.removed", room=one_line(name)))
 
 
@@ -49,14 +49,9 @@ def remove(home: Home, name: str) -> None:
 def bookings(home: Home, date: str | None, as_json: bool) -> None:
     now = home.now
     day = Slot.days(read_date(date, now), None, now.tzinfo) if date else None
-    rows = _rooms(home).bookings(None, now.tzinfo, day)
-    if not as_json:
-        rows = [
-            {"id": row["id"], "room": row["room"], "when": when(row), "for": row.get("meeting")}
-            for row in rows
-        ]
-    show_rows(rows, as_json, say("rooms.booking_headings"), say("rooms.no_bookings"))
+    rows = RoomList(home.data).bookings(None, now.tzinfo, day)
+    show_rows(rows, as_json, say("rooms.booking_headings"), say("rooms.no_bookings"), _cells)
 
 
-def _rooms(home: Home) -> Rooms:
-    return Rooms(home.data, calendar_for(home))
+def _cells(row: JsonObject) -> list[object]:
+    return [row["id"], row["room"], when(row), row.get("meeting")]

@@ -7,15 +7,14 @@ import click
 
 from steadyhand.assistant.home import Home
 from steadyhand.catalogue import say
-from steadyhand.cli.listing import show_rows
+from steadyhand.cli.listing import file_argument, show_rows
 from steadyhand.cli.options import home_option, json_option
 from steadyhand.cli.output import one_line, remark, show
 from steadyhand.dates import read_date
+from steadyhand.jsondata import JsonObject
 from steadyhand.toolkits.todos import Status, Todos
 from steadyhand.toolkits.todos.files import read_todos, write_todos
 from steadyhand.toolkits.todos.storage import label
-
-_file_argument = click.argument("file", type=click.Path(readable=False, path_type=Path))
 
 
 @click.group()
@@ -51,10 +50,11 @@ def list_todos(
         words=search,
         overdue_on=home.now.date() if overdue else None,
     )
-    if not as_json:
-        states = {"pending": say("todos.pending"), "done": say("todos.done")}
-        rows = [row | {"status": states[row["status"]]} for row in rows]
-    show_rows(rows, as_json, say("todos.headings"), say("todos.none"))
+    show_rows(rows, as_json, say("todos.headings"), say("todos.none"), _cells)
+
+
+def _cells(row: JsonObject) -> list[object]:
+    return [row["id"], row["title"], row["date"], say(f"todos.{row['status']}")]
 
 
 @todos.command(help=say("todos.add"))
@@ -83,7 +83,7 @@ def delete(home: Home, id: int) -> None:
 
 
 @todos.command("import", help=say("todos.import"))
-@_file_argument
+@file_argument
 @click.option("--day-first/--month-first", default=None, help=say("todos.option_order"))
 @home_option
 def import_todos(home: Home, file: Path, day_first: bool | None) -> None:
@@ -97,7 +97,7 @@ def import_todos(home: Home, file: Path, day_first: bool | None) -> None:
 
 
 @todos.command(help=say("todos.export"))
-@_file_argument
+@file_argument
 @click.option("--force", is_flag=True, help=say("todos.option_force"))
 @home_option
 def export(home: Home, file: Path, force: bool) -> None:

@@ -56,7 +56,8 @@ class Memory(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_remember,
-        keywords="memorize note keep in mind from now on 记下 记着 以后 别忘了",
+        keywords="memorize note keep in mind from now on 记下 记着 以后 别忘了 "
+        "name like allergic live 记 记一下 喜欢 习惯 过敏 住 叫",
     )
     def remember_fact(self, context: Context, fact: Fact) -> JsonObject:
         """Remember a lasting fact about the user, such as a preference. Not for tasks.

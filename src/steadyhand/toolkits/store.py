@@ -9,7 +9,7 @@ from typing import Protocol
 import sqlalchemy as sa
 
 from steadyhand import Database
-from steadyhand.jsondata import Json, dumps, loads
+from steadyhand.jsondata import Json, dumps, loads, well_formed
 
 _shared = sa.MetaData()
 _done = sa.Table(
@@ -50,12 +50,23 @@ class Store(Database):
         Returns the change's result as JSON data; for a key that is known, the first result.
         """
         with self.writing() as connection:
-            result = connection.scalar(sa.select(_done.c.result).where(_done.c.key == key))
+            result = _recorded(connection, key)
             if result is None:
                 result = dumps(change(connection)).decode()
                 if key is not None:
                     connection.execute(_done.insert(), {"key": key, "result": result})
         return loads(result)
+
+    def recall(self, key: str) -> Json:
+        """The result that `once` recorded under this key, or None."""
+        with self.reading() as connection:
+            return loads(_recorded(connection, key) or "null")
+
+
+def _recorded(connection: sa.Connection, key: str | None) -> str | None:
+    query = sa.select(_done.c.result).where(_done.c.key == key)
+    result: str | None = connection.scalar(query)
+    return result
 
 
 class Restorable(Protocol):
@@ -93,7 +104,7 @@ def owned(
 
 def folded(text: str) -> str:
     """Text as a search compares it: without regard to case or character width."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", well_formed(text)).casefold()
 
 
 def has_words(text: str, words: str | None) -> bool:

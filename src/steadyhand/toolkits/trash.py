@@ -15,7 +15,7 @@ from steadyhand.toolkits.store import Restorable, Store, has_words, owned, trash
 class Trash(Toolkit):
     """`toolkits` keep their data in the same `store`, so that a restore is one transaction."""
 
-    keywords = "trash bin recycle deleted removed 回收站 垃圾箱 废纸篓 已删除 删掉的 误删"
+    keywords = "trash bin recycle deleted 回收站 垃圾箱 废纸篓 已删除 删掉的 误删"
 
     def __init__(self, store: str | os.PathLike[str], toolkits: Iterable[Restorable]) -> None:
         self._store = Store(store, "trash", sa.MetaData())
@@ -39,7 +39,8 @@ class Trash(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_restore,
-        keywords="restore recover undelete undo bring back 恢复 还原 找回 撤销",
+        keywords="restore recover undelete undo bring back 恢复 还原 找回 撤销 "
+        "mistake 删错 删的 回来",
     )
     def restore_from_trash(self, context: Context, id: int) -> JsonObject:
         """Put a deleted item back. Use it to undo a delete.

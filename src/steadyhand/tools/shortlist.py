@@ -10,6 +10,7 @@ from steadyhand.core.tool import Tool
 from steadyhand.tools.relevance import Query, Ranking, query, texts_in
 
 _IDENTIFIER = re.compile("[A-Za-z0-9_-]+")
+_PRONOUN = re.compile(r"\bones?\b")  # "the gym one" is no match for "one day"
 _FEW = 3  # tools outside any toolkit
 _MOST_PARTS = 4  # of a compound request
 _NOISE = 0.15  # of the best score: less counts as no match
@@ -17,6 +18,14 @@ _CLEAR = 0.7  # a score that takes a whole, telling word to reach
 _CLOSE = 0.75  # of the best score: may be meant as well
 _FROM_TOOLKIT = 0.3  # of the best score in its toolkit, added to a tool's own
 _FROM_EARLIER = 0.3  # the weight of the turn before
+# Values whose form tells what is wanted. Each gives a request that word.
+_FORMS = {
+    "email": r"(?<=[A-Za-z0-9_])@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
+    "url": r"(?=https?://|www\.)",
+    "calculate": r"(?<=[\d)）%])(?= ?[*+×÷^＊＋] ?[\d(（]| [-/x] \d|\.?[/-]\(|[=＝])",
+    "file": r"(?<=\w)\.(?=(?:txt|md|csv|tsv|log|json|toml|ya?ml|py|pdf|docx|xlsx)(?![A-Za-z]))",
+}
+_FORM = re.compile("|".join(f"(?P<{word}>{form})" for word, form in _FORMS.items()))
 
 
 @dataclass(slots=True)
@@ -50,7 +59,8 @@ class Shortlist:
 
     def choose(self, request: str, earlier: Sequence[Turn], room: int) -> list[int]:
         """At most `room` tools, the most needed first. `earlier` starts with the latest turn."""
-        asked = query(request)
+        spelt_out = _FORM.sub(lambda found: f" {found.lastgroup} ", request)
+        asked = query(_PRONOUN.sub(" ", spelt_out))
         past: dict[str, float] = {}
         for age, turn in enumerate(earlier, 1):
             for term, weight in query(" ".join([*turn.called, turn.text])).items():

@@ -1,13 +1,15 @@
 """Arithmetic and calendar sums, which a model should not do in its head."""
 
 import datetime
+import re
 from typing import Literal
 
-from steadyhand import Context, ToolError, Toolkit, UsageError, tool
+from steadyhand import Context, ToolError, Toolkit, tool
 from steadyhand.catalogue import say
 from steadyhand.dates.days import add_months
 from steadyhand.jsondata import JsonObject
 from steadyhand.toolkits.calculator.expressions import evaluate
+from steadyhand.toolkits.wording import worded_in
 
 __all__ = ["Calculator", "evaluate"]
 
@@ -15,9 +17,9 @@ __all__ = ["Calculator", "evaluate"]
 class Calculator(Toolkit):
     keywords = "calculator calculate compute math 计算 计算器 算一下 算算"
 
+    # Not local: arithmetic on a masked number would show the model its digits.
     @tool(
         effect="read",
-        local=True,
         keywords="sum total plus minus times multiply divide percent average square root "
         "加 减 乘 除以 等于 多少 合计 总共 平均 百分之 平方 次方 打折",
     )
@@ -27,12 +29,10 @@ class Calculator(Toolkit):
         Args:
             expression: Numbers with + - * / ^ % ( ) sqrt abs round, such as (12.5 + 3) * 15%.
         """
-        try:
+        with worded_in(context.language):
             result, rounded = evaluate(expression)
-        except UsageError as error:
-            raise ToolError(say(error.code, context.language, **error.values)) from None
         note = {"note": say("calculator.rounded", context.language)} if rounded else {}
-        return {"result": result, **note}
+        return {"result": _grouped(result), **note}
 
     @tool(
         effect="read",
@@ -86,6 +86,11 @@ class Calculator(Toolkit):
             date: The date.
         """
         return _with_weekday(context, date)
+
+
+def _grouped(number: str) -> str:
+    """Without commas, a long result may pass for a phone or card number, and be masked."""
+    return re.sub(r"(?<![.\d])\d{10,}", lambda whole: f"{int(whole[0]):,}", number)
 
 
 def _with_weekday(context: Context, date: datetime.date) -> JsonObject:

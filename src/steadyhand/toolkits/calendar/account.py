@@ -1,7 +1,6 @@
 """A calendar on a CalDAV server, as a set of iCalendar files."""
 
 import datetime as dt
-import ipaddress
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from steadyhand.errors import missing_extra
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.times import DAY, Slot
+from steadyhand.toolkits.wording import CodedError
 
 _TIMEOUT_SECONDS = 10
 _QUERY = """<?xml version="1.0" encoding="utf-8"?>
@@ -54,7 +53,7 @@ class CalDAV:
         headers = {"Depth": "1", "Content-Type": "application/xml; charset=utf-8"}
         reply = self._send("REPORT", "", _QUERY.format(condition), headers)
         if reply.status != 207 or reply.tree is None:
-            raise CalendarError("calendar.server_error", host=self._host, why=reply.status)
+            raise CodedError("calendar.server_error", host=self._host, why=reply.status)
         found = []
         for each in reply.tree.iter("{DAV:}response"):
             text = each.findtext(".//{urn:ietf:params:xml:ns:caldav}calendar-data")
@@ -62,7 +61,7 @@ class CalDAV:
             if text:
                 found.append(Resource(path, each.findtext(".//{DAV:}getetag"), text))
             elif not path.endswith("/"):  # a missing event must not pass for free time
-                raise CalendarError("calendar.server_error", host=self._host, why=path)
+                raise CodedError("calendar.server_error", host=self._host, why=path)
         return found
 
     def get(self, path: str) -> Resource | None:
@@ -80,9 +79,9 @@ class CalDAV:
             headers["If-Match"] = before.etag.removeprefix("W/")
         try:
             self._send("DELETE" if text is None else "PUT", path, text or "", headers)
-        except CalendarError as error:
+        except CodedError as error:
             if error.code == "calendar.unreachable":
-                raise CalendarError("calendar.unconfirmed", host=self._host) from error
+                raise CodedError("calendar.unconfirmed", host=self._host) from error
             raise
 
     @cached_property
@@ -101,9 +100,9 @@ class CalDAV:
         else:
             chosen = [url for url in names if _path(url) == _path(self._url)] or list(names)
         if not names:
-            raise CalendarError("calendar.no_calendars", host=self._host)
+            raise CodedError("calendar.no_calendars", host=self._host)
         if len(chosen) != 1:
-            raise CalendarError("calendar.which_calendar", names=", ".join(sorted(names.values())))
+            raise CodedError("calendar.which_calendar", names=", ".join(sorted(names.values())))
         return chosen[0].rstrip("/") + "/"
 
     @cached_property
@@ -114,7 +113,7 @@ class CalDAV:
         except ValueError:
             usable = False
         if not usable:
-            raise CalendarError("calendar.bad_url")
+            raise CodedError("calendar.bad_url")
         return parts.netloc.rpartition("@")[2]
 
     @cached_property
@@ -123,10 +122,12 @@ class CalDAV:
             from caldav.davclient import DAVClient
         except ImportError as error:
             raise missing_extra("app", error) from error
+        from steadyhand.models.addresses import is_loopback
+
         parts = urlsplit(self._url)
-        in_clear = parts.scheme == "http" and not _is_loopback(parts.hostname or "")
+        in_clear = parts.scheme == "http" and not is_loopback(parts.hostname or "")
         if in_clear and (self._password or parts.password):
-            raise CalendarError("calendar.needs_tls", host=self._host)
+            raise CodedError("calendar.needs_tls", host=self._host)
         return DAVClient(
             self._url,
             username=self._username,
@@ -142,9 +143,9 @@ class CalDAV:
         with self._explaining():
             reply = self._client.request(url, method, body, headers)
         if reply.status == 412:
-            raise CalendarError("calendar.changed_meanwhile")
+            raise CodedError("calendar.changed_meanwhile")
         if reply.status >= 300 and reply.status not in also:
-            raise CalendarError("calendar.server_error", host=self._host, why=reply.status)
+            raise CodedError("calendar.server_error", host=self._host, why=reply.status)
         return reply
 
     @contextmanager
@@ -155,21 +156,14 @@ class CalDAV:
         try:
             yield
         except AuthorizationError as error:
-            raise CalendarError("calendar.refused", host=host) from error
+            raise CodedError("calendar.refused", host=host) from error
         except OSError as error:
             why = type(error).__name__  # the message may hold a URL with a password
-            raise CalendarError("calendar.unreachable", host=host, why=why) from error
+            raise CodedError("calendar.unreachable", host=host, why=why) from error
         except Exception as error:  # caldav fails in many ways on a reply that is not CalDAV
             why = type(error).__name__
-            raise CalendarError("calendar.server_error", host=host, why=why) from error
+            raise CodedError("calendar.server_error", host=host, why=why) from error
 
 
 def _path(url: str) -> str:
     return unquote(urlsplit(url).path).rstrip("/")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -12,11 +12,11 @@ import sqlalchemy as sa
 from steadyhand.toolkits.calendar import edits, ics
 from steadyhand.toolkits.calendar.account import CalDAV
 from steadyhand.toolkits.calendar.backend import Backend, Change, Edit, Row
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.local import LocalEvents
 from steadyhand.toolkits.calendar.remote import RemoteEvents
 from steadyhand.toolkits.calendar.series import Series, Zone, is_cancelled
 from steadyhand.toolkits.calendar.times import DAY, Occurrence, Slot
+from steadyhand.toolkits.wording import CodedError
 
 _FORMAT = "%Y%m%dT%H%M"  # an occurrence's id is its series' and its start: e7-20270315T0930
 
@@ -76,7 +76,7 @@ class Agenda:
                 to = Slot.at(day, time or start.time(), minutes or length, self.zone)
             every = whole_series and series.repeats
             if to == old and all_day == which.all_day and not every:
-                raise CalendarError("calendar.already_there", title=which.title)
+                raise CodedError("calendar.already_there", title=which.title)
             after = (edits.shifted if every else edits.moved)(series, which, to, all_day, self.zone)
             row = replace(which, slot=to, all_day=all_day).row(self.zone)
             was = {"before": which.row(self.zone)}
@@ -111,7 +111,7 @@ class Agenda:
 
         def put_back(series: Series | None) -> Change:
             if series is not None and series.revision != taken.revision:
-                raise CalendarError("calendar.place_taken", title=series.first(dt.UTC).title)
+                raise CodedError("calendar.place_taken", title=series.first(dt.UTC).title)
             return Change(series or taken, {})
 
         if is_occurrence:
@@ -161,12 +161,12 @@ class Agenda:
             try:
                 day = dt.datetime.strptime(start, _FORMAT).date()
             except ValueError:
-                raise CalendarError("calendar.unknown_event", id=id) from None
+                raise CodedError("calendar.unknown_event", id=id) from None
             found = series.occurrences(Slot.days(day, None, self.zone), self.zone)
             for each in found:
                 if self._id("", each) == f"-{start}":
                     return series, each
-        raise CalendarError("calendar.unknown_event", id=id)
+        raise CodedError("calendar.unknown_event", id=id)
 
 
 def _scope(series: Series, every: bool) -> Row:

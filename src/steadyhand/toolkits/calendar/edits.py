@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.series import (
     Event,
     Series,
@@ -20,6 +19,7 @@ from steadyhand.toolkits.calendar.series import (
     set_moments,
 )
 from steadyhand.toolkits.calendar.times import DAY, Occurrence, Slot, as_datetime
+from steadyhand.toolkits.wording import CodedError
 
 _WEEKDAYS = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
 
@@ -58,7 +58,7 @@ def moved(series: Series, which: Occurrence, to: Slot, all_day: bool, zone: Zone
 
 def shifted(series: Series, which: Occurrence, to: Slot, all_day: bool, zone: Zone) -> Series:
     """Move every occurrence as far as `which` must go to reach `to`."""
-    refusal = CalendarError("calendar.cannot_shift", title=which.title)
+    refusal = CodedError("calendar.cannot_shift", title=which.title)
     if series.master is None or which.recurrence_id is None or any(map(_has_range, series.events)):
         raise refusal
     first, _ = bounds(series.master)
@@ -154,7 +154,7 @@ def _split(series: Series, which: Occurrence, zone: Zone) -> tuple[Event, list[E
     for event in series.events:
         if _place(series, event, zone) == which.recurrence_id:
             if _has_range(event):  # it also stands for all that follow
-                raise CalendarError("calendar.starts_range", title=which.title)
+                raise CodedError("calendar.starts_range", title=which.title)
             return copy_of(event), [other for other in series.events if other is not event]
     event, own = copy_of(series.main), series.clock(None)
     for name in ("RRULE", "RDATE", "EXDATE"):

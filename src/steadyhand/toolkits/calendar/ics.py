@@ -11,7 +11,6 @@ import icalendar
 import x_wr_timezone
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.rules import MOST_STEPS, checked_steps
 from steadyhand.toolkits.calendar.series import (
     TIMES,
@@ -25,6 +24,7 @@ from steadyhand.toolkits.calendar.series import (
     text_of,
 )
 from steadyhand.toolkits.calendar.times import as_datetime, seconds
+from steadyhand.toolkits.wording import CodedError
 
 # What icalendar and dateutil raise for values that they cannot use.
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
@@ -32,22 +32,22 @@ _NEEDED = {None, *TIMES, "DURATION", "RRULE"}  # None is a line that could not b
 
 
 def read(text: str) -> list[Series]:
-    """The events of one or more calendars. Any fault in them raises CalendarError."""
+    """The events of one or more calendars. Any fault in them raises CodedError."""
     text = text.strip()
     if text[:15].upper() != "BEGIN:VCALENDAR":
-        raise CalendarError("calendar.not_ics")
+        raise CodedError("calendar.not_ics")
     if text[-13:].upper() != "END:VCALENDAR":
-        raise CalendarError("calendar.cut_off")
+        raise CodedError("calendar.cut_off")
     try:
         # As bytes, since icalendar may take a string for a file's name.
         calendars = icalendar.Calendar.from_ical(text.encode(), multiple=True)
         if not calendars:
-            raise CalendarError("calendar.cut_off")
+            raise CodedError("calendar.cut_off")
         found: dict[str, Series] = {}
         for calendar in calendars:
             _collect(calendar, found)
     except _FAULTS as error:
-        raise CalendarError("calendar.unreadable", why=str(error)[:200]) from error
+        raise CodedError("calendar.unreadable", why=str(error)[:200]) from error
     return list(found.values())
 
 
@@ -94,9 +94,9 @@ def _collect(calendar: Any, found: dict[str, Series]) -> None:
         try:
             steps += _check(event, title, zone_named)
         except _FAULTS as error:
-            raise CalendarError("calendar.bad_event", title=title, why=str(error)[:200]) from error
+            raise CodedError("calendar.bad_event", title=title, why=str(error)[:200]) from error
         if steps > 50 * MOST_STEPS:
-            raise CalendarError("calendar.too_many_repeats", title=title)
+            raise CodedError("calendar.too_many_repeats", title=title)
     # Google names the zone once, at the top of the file.
     for event in x_wr_timezone.to_standard(calendar).walk("VEVENT"):
         series = _place(event, found)
@@ -112,7 +112,7 @@ def _check(event: Event, title: str, zone_named: Any) -> int:
         if name in ("SEQUENCE", "LAST-MODIFIED"):
             event.pop(name, None)
     if "DTSTART" not in event:
-        raise CalendarError("calendar.no_start", title=title)
+        raise CodedError("calendar.no_start", title=title)
     for name in TIMES:
         values, changed = [], False
         for line in listed(event, name):
@@ -120,7 +120,7 @@ def _check(event: Event, title: str, zone_named: Any) -> int:
             for value in (each.dt for each in getattr(line, "dts", [line])):
                 if zone_name and isinstance(value, (dt.datetime, tuple)):
                     if (zone := zone_named(zone_name)) is None:
-                        raise CalendarError("calendar.unknown_zone", title=title, zone=zone_name)
+                        raise CodedError("calendar.unknown_zone", title=title, zone=zone_name)
                     if isinstance(value, dt.datetime):
                         value = value.replace(tzinfo=zone)
                     changed = changed or getattr(zone, "key", None) != zone_name
@@ -132,12 +132,12 @@ def _check(event: Event, title: str, zone_named: Any) -> int:
     start, end = bounds(event)
     zone = as_datetime(start).tzinfo or dt.UTC
     if seconds(end, zone) < seconds(start, zone):
-        raise CalendarError("calendar.ends_early", title=title)
+        raise CodedError("calendar.ends_early", title=title)
     if not 1 < start.year <= end.year < dt.MAXYEAR:
         raise ValueError(f"{start} – {end}")
     rules = listed(event, "RRULE")
     if len(rules) > 10 or "EXRULE" in event or (rules and end.year - start.year > 1):
-        raise CalendarError("calendar.rule_too_dense", title=title, rule="RRULE, EXRULE")
+        raise CodedError("calendar.rule_too_dense", title=title, rule="RRULE, EXRULE")
     return sum(checked_steps(rule, start, title) for rule in rules)
 
 
@@ -188,7 +188,7 @@ def _custom_zone(definition: bytes) -> tuple[dt.tzinfo, Any]:
     for period in zone.subcomponents:
         for rule in listed(period, "RRULE"):
             if checked_steps(rule, period["DTSTART"].dt, str(zone["TZID"])) > 5000:
-                raise CalendarError("calendar.rule_too_dense", title=zone["TZID"], rule="RRULE")
+                raise CodedError("calendar.rule_too_dense", title=zone["TZID"], rule="RRULE")
     rules = b"".join(period.to_ical() for period in zone.subcomponents).decode()
     zone["TZID"] = icalendar.vText(f"Custom-{digest(rules)[:12]}")
     return zone.to_tz(lookup_tzid=False), zone

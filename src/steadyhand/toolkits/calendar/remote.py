@@ -10,10 +10,10 @@ from steadyhand.jsondata import Json
 from steadyhand.toolkits.calendar import ics
 from steadyhand.toolkits.calendar.account import CalDAV, Resource
 from steadyhand.toolkits.calendar.backend import Change, Edit, Row
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.series import Series, text_of
 from steadyhand.toolkits.calendar.times import Slot
 from steadyhand.toolkits.store import Store
+from steadyhand.toolkits.wording import CodedError
 
 _STAMP = "X-STEADYHAND-CHANGE"  # tells a retry that the first attempt reached the server
 
@@ -52,12 +52,12 @@ class RemoteEvents:
 
     def change(self, user: str, key: str, uid: str, edit: Edit) -> Row:
         """The result and the trash are committed first, so a crash at any point loses nothing."""
-        if done := self._recall(key):
-            return done
+        if done := self._store.recall(key):
+            return dict(done)
         path, stamp = self._path(uid), ics.digest(key)
         file = self._account.get(path)
         before = _parsed(file)
-        begun = self._recall(f"{key}/begun")
+        begun = self._store.recall(f"{key}/begun")
         if before is None:
             arrived = begun is not None and begun["existed"]
         else:
@@ -98,10 +98,8 @@ class RemoteEvents:
                     change.keep_removed(connection, user)
             try:
                 self._send(file.path if file else self._path(uid), change, file, before)
-            except CalendarError as error:
-                raise CalendarError(
-                    "calendar.import_broke", done=len(results), why=error
-                ) from error
+            except CodedError as error:
+                raise CodedError("calendar.import_broke", done=len(results), why=error) from error
             results.append(change.result)
         return results
 
@@ -140,16 +138,6 @@ class RemoteEvents:
         if row.path != path:
             connection.execute(_links.update().where(_links.c.id == row.id), {"path": path})
         return f"c{row.id}"
-
-    def _recall(self, key: str) -> Row | None:
-        def unknown(_: sa.Connection) -> Json:
-            raise KeyError(key)  # so that nothing is recorded
-
-        try:
-            result: Row = self._store.once(key, unknown)
-        except KeyError:
-            return None
-        return result
 
 
 def _parsed(file: Resource | None) -> Series | None:

@@ -9,8 +9,8 @@ from typing import Any
 from dateutil.rrule import rrulestr
 from icalendar import vRecur
 
-from steadyhand.toolkits.calendar.errors import CalendarError
 from steadyhand.toolkits.calendar.times import as_datetime
+from steadyhand.toolkits.wording import CodedError
 
 MOST_STEPS = 200_000  # a daily event may be five centuries old
 _MOST_PER_DAY = 48
@@ -29,7 +29,7 @@ def checked_steps(rule: Any, start: dt.date, title: str) -> int:
         per_day *= -(-24 // interval)
     hourly_choice = frequency == "HOURLY" and "BYSETPOS" in rule
     if frequency not in _PERIOD_DAYS or per_day > _MOST_PER_DAY or hourly_choice:
-        raise CalendarError("calendar.rule_too_dense", title=title, rule=text[:200])
+        raise CodedError("calendar.rule_too_dense", title=title, rule=text[:200])
 
     last_year = min([dt.date.today().year + 2, *(until.year for until in rule.get("UNTIL", []))])
     days = max(1, last_year + 1 - start.year) * 365
@@ -38,11 +38,11 @@ def checked_steps(rule: Any, start: dt.date, title: str) -> int:
     if (count := rule.get("COUNT", [0])[0]) > 0:
         steps = min(steps, count)
     if steps > MOST_STEPS or len(text) > 1000:
-        raise CalendarError("calendar.rule_too_dense", title=title, rule=text[:200])
+        raise CodedError("calendar.rule_too_dense", title=title, rule=text[:200])
 
     endless: Any = vRecur({part: rule[part] for part in rule if part not in ("COUNT", "UNTIL")})
     if not _ever_matches(endless.to_ical().decode(), as_datetime(start).replace(tzinfo=None)):
-        raise CalendarError("calendar.rule_never", title=title, rule=text[:200])
+        raise CodedError("calendar.rule_never", title=title, rule=text[:200])
     return steps
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field
 
 from steadyhand.catalogue import Language, say
-from steadyhand.toolkits.calendar.errors import CalendarError
+from steadyhand.toolkits.wording import CodedError
 
 DAY = dt.timedelta(days=1)
 Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60)]
@@ -26,14 +26,14 @@ class Slot:
         wall = dt.datetime.combine(_checked(date), time, time.tzinfo or zone)
         start = int(wall.timestamp())
         if dt.datetime.fromtimestamp(start, wall.tzinfo) != wall.replace(microsecond=0):
-            raise CalendarError("calendar.skipped_time", date=date, time=f"{time:%H:%M}")
+            raise CodedError("calendar.skipped_time", date=date, time=f"{time:%H:%M}")
         return cls(start, start + minutes * 60)
 
     @classmethod
     def days(cls, first: dt.date, last: dt.date | None, zone: dt.tzinfo | None) -> Self:
         last = last or first
         if last < first:
-            raise CalendarError("calendar.backwards", first=first, last=last)
+            raise CodedError("calendar.backwards", first=first, last=last)
         return cls(seconds(_checked(first), zone), seconds(_checked(last) + DAY, zone))
 
     def overlaps(self, other: "Slot") -> bool:
@@ -108,5 +108,5 @@ def _day(date: str | None, language: Language | None) -> str:
 
 def _checked(date: dt.date) -> dt.date:
     if date.year not in _YEARS:
-        raise CalendarError("calendar.far_date", date=date, first=_YEARS[0], last=_YEARS[-1])
+        raise CodedError("calendar.far_date", date=date, first=_YEARS[0], last=_YEARS[-1])
     return date

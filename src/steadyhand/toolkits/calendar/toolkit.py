@@ -13,8 +13,8 @@ from steadyhand.catalogue import say
 from steadyhand.errors import missing_extra
 from steadyhand.jsondata import Json
 from steadyhand.toolkits.calendar.account import CalDAV
-from steadyhand.toolkits.calendar.errors import CalendarError, in_language_of
 from steadyhand.toolkits.calendar.times import DAY, Minutes, Occurrence, Slot, when
+from steadyhand.toolkits.wording import CodedError, worded_in
 
 if TYPE_CHECKING:
     from steadyhand.toolkits.calendar.agenda import Agenda
@@ -49,7 +49,7 @@ class Calendar(Toolkit):
             date: The day, or the first of several.
             until: The last day, only when several are wanted.
         """
-        with in_language_of(context):
+        with worded_in(context.language):
             return self.find(context.user, context.now.tzinfo, date, until)
 
     @tool(effect="read", local=True, keywords="free available gap when 有空 空闲 空档 什么时候")
@@ -70,11 +70,11 @@ class Calendar(Toolkit):
             latest: Look up to this time.
         """
         zone = context.now.tzinfo
-        with in_language_of(context):
+        with worded_in(context.language):
             start = Slot.at(date, earliest, 0, zone).start
             end = Slot.at(date + DAY if latest == dt.time() else date, latest, 0, zone).start
             if end <= start:
-                raise CalendarError("calendar.backwards", first=earliest, last=latest)
+                raise CodedError("calendar.backwards", first=earliest, last=latest)
             taken = [each.slot for _, each in self.busy(context, Slot(start, end))]
         gaps, free_from = [], max(start, int(context.now.timestamp()) // 60 * 60)
         for slot in [*taken, Slot(end, end)]:
@@ -96,7 +96,7 @@ class Calendar(Toolkit):
         location: str = "",
     ) -> str:
         language, zone = context.language, context.now.tzinfo
-        with in_language_of(context):
+        with worded_in(context.language):
             slot = _first_slot(date, time, minutes, until, repeat, zone)
             clashes = [each.title for _, each in self.busy(context, slot)]
         parts = [title, when(slot.fields(zone, time is None), language), location]
@@ -111,7 +111,8 @@ class Calendar(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_add,
-        keywords="add create schedule put plan 添加 新建 加 约 安排 记",
+        keywords="add create schedule put plan 添加 新建 加 约 安排 记 "
+        "book meet lunch dinner interview visit call noon pm 点 见 吃饭 聚餐 面试 拜访 出差",
     )
     def add_event(
         self,
@@ -137,7 +138,7 @@ class Calendar(Toolkit):
             location: Where it is.
             busy: False if it leaves the time free, as a birthday does.
         """
-        with in_language_of(context):
+        with worded_in(context.language):
             slot = _first_slot(date, time, minutes, until, repeat, context.now.tzinfo)
             first = Occurrence(slot, title, location, time is None, busy, None)
             return self._of(context).add(context.key, first, repeat, until)
@@ -151,7 +152,7 @@ class Calendar(Toolkit):
         minutes: int | None = None,
         whole_series: bool = False,
     ) -> str:
-        with in_language_of(context):
+        with worded_in(context.language):
             row = self._of(context).move(None, id, date, time, minutes, whole_series)
         old, new = when(row["before"], context.language), when(row, context.language)
         title = _scoped(row, context)
@@ -161,7 +162,8 @@ class Calendar(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_move,
-        keywords="move reschedule postpone change earlier later 改 挪 移 推迟 提前 改期 延长",
+        keywords="move reschedule postpone change earlier later 改 挪 移 推迟 提前 改期 延长 "
+        "push delay shift bump extend shorten 推 顺延 缩短",
     )
     def move_event(
         self,
@@ -181,11 +183,11 @@ class Calendar(Toolkit):
             minutes: The new length.
             whole_series: True only if the user wants every time of a repeating event moved.
         """
-        with in_language_of(context):
+        with worded_in(context.language):
             return self._of(context).move(context.key, id, date, time, minutes, whole_series)
 
     def _preview_cancel(self, context: Context, id: str, whole_series: bool = False) -> str:
-        with in_language_of(context):
+        with worded_in(context.language):
             row = self._of(context).cancel(None, id, whole_series)
         title, time = _scoped(row, context), when(row, context.language)
         return say("calendar.preview_cancel", context.language, title=title, when=time)
@@ -194,7 +196,7 @@ class Calendar(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_cancel,
-        keywords="cancel delete remove skip call off 取消 删除 删掉 不开",
+        keywords="cancel delete remove skip call off 取消 删除 删掉 不开 scrap drop 删 不去 不用",
     )
     def cancel_event(self, context: Context, id: str, whole_series: bool = False) -> Row:
         """Cancel an event; it goes to the trash. Use it when an event will not take place.
@@ -203,7 +205,7 @@ class Calendar(Toolkit):
             id: The id that list_events shows.
             whole_series: True only if the user wants every time of a repeating event cancelled.
         """
-        with in_language_of(context):
+        with worded_in(context.language):
             row = self._of(context).cancel(context.key, id, whole_series)
         return row | {"status": "cancelled"}
 
@@ -217,7 +219,7 @@ class Calendar(Toolkit):
         """What occurs on those days; without a date, every event once."""
         agenda = self._agenda(user, zone)
         if date and until and (until - date).days >= _LONGEST_RANGE:
-            raise CalendarError("calendar.long_range", days=_LONGEST_RANGE)
+            raise CodedError("calendar.long_range", days=_LONGEST_RANGE)
         found = agenda.between(Slot.days(date, until, zone)) if date else agenda.everything()
         return [{"id": id, **each.row(zone)} for id, each in found]
 
@@ -263,7 +265,7 @@ def _first_slot(
     if time is None:
         return Slot.days(date, None, zone) if repeat else days
     if until not in (None, date) and not repeat:
-        raise CalendarError("calendar.until_needs_repeat")
+        raise CodedError("calendar.until_needs_repeat")
     return Slot.at(date, time, minutes, zone)
 
 

@@ -12,6 +12,7 @@ from steadyhand.jsondata import JsonObject
 from steadyhand.textfiles import decode
 from steadyhand.toolkits.commands.command import MAX_VALUE, Command
 from steadyhand.toolkits.commands.process import MAX_BYTES, Process, clean_environment
+from steadyhand.toolkits.wording import worded_in
 
 __all__ = ["Command", "Commands"]
 
@@ -72,10 +73,8 @@ def _prepare(
     command: Command, values: dict[str, str], language: Language
 ) -> tuple[str, list[str], Path]:
     """The program's file, the argv and the working folder."""
-    try:
+    with worded_in(language):
         argv = command.fill(values)
-    except UsageError as error:
-        raise ToolError(say(error.code, language, **error.values)) from None
     # Not the current folder: the process that approves may be in another than the one that asked.
     folder = Path.home() / Path(command.folder or "").expanduser()
     if not folder.is_dir():

@@ -66,7 +66,11 @@ class Files(Toolkit):
         note = say("files.more_entries", context.language, shown=len(rows), total=len(entries))
         return {"note": note, "files": rows}
 
-    @tool(effect="read", local=True, keywords="read open view content 读取 打开 查看 内容 写了")
+    @tool(
+        effect="read",
+        local=True,
+        keywords="read open view content 读取 打开 查看 内容 写了 summarise 总结",
+    )
     def read_file(
         self, context: Context, path: str, start_line: Annotated[int, Field(ge=1)] = 1
     ) -> JsonObject:

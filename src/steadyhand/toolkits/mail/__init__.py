@@ -11,7 +11,8 @@ from steadyhand import Context, ToolError, Toolkit, UsageError, tool
 from steadyhand.catalogue import Language, say
 from steadyhand.jsondata import Json, JsonObject
 from steadyhand.toolkits.mail.message import Draft
-from steadyhand.toolkits.store import Store, discard
+from steadyhand.toolkits.store import Store, discard, owned
+from steadyhand.toolkits.wording import worded_in
 
 if TYPE_CHECKING:
     from steadyhand.toolkits.mail.smtp import Account
@@ -58,7 +59,8 @@ class Mail(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_draft,
-        keywords="write compose send reply tell 写 起草 发 发送 回复 通知",
+        keywords="write compose send reply tell 写 起草 发 发送 回复 通知 "
+        "ask invite thank 告诉 邀请 抄送",
     )
     def draft_email(
         self, context: Context, to: str, subject: str, body: str, cc: str | None = None
@@ -92,7 +94,7 @@ class Mail(Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_delete,
-        keywords="delete remove discard 删除 删掉 丢弃",
+        keywords="delete remove discard 删除 删掉 丢弃 scrap 删 不要了",
     )
     def delete_email_draft(self, context: Context, id: int) -> JsonObject:
         """Move an email draft to the trash. Use it when a draft is no longer wanted.
@@ -200,10 +202,8 @@ class Mail(Toolkit):
 
 
 def _checked(language: Language, to: str, subject: str, body: str, cc: str | None) -> Draft:
-    try:
+    with worded_in(language):
         return Draft(to, subject.strip(), body, cc or "")
-    except UsageError as error:
-        raise ToolError(say(error.code, language, **error.values)) from None
 
 
 def _draft(row: JsonObject) -> Draft:
@@ -213,10 +213,9 @@ def _draft(row: JsonObject) -> Draft:
 def _row(
     connection: sa.Connection, id: int, user: str | None, language: Language | None = None
 ) -> dict[str, Any]:
-    query = _drafts.select().where(_drafts.c.id == id, _drafts.c.user_name == (user or ""))
-    if not 0 < id < 2**31 or (row := connection.execute(query).first()) is None:
-        raise ToolError(say("mail.no_such_draft", language, id=id))
-    return row._asdict()
+    if row := owned(connection, _drafts, user, id):
+        return row
+    raise ToolError(say("mail.no_such_draft", language, id=id))
 
 
 def _update(connection: sa.Connection, id: int, **values: object) -> None:

@@ -42,7 +42,8 @@ class Todos(TodoList, Toolkit):
     @tool(
         effect="read",
         local=True,
-        keywords="search find all overdue late missed 搜索 查找 所有 全部 逾期 过期 超期",
+        keywords="search find all overdue late missed 搜索 查找 所有 全部 逾期 过期 超期 "
+        "behind outstanding unfinished remaining 没做 未完成 还剩 落下",
     )
     def search_todos(
         self,
@@ -67,7 +68,8 @@ class Todos(TodoList, Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_add,
-        keywords="add create new remind 添加 新增 新建 加 记一下 提醒",
+        keywords="add create new remind 添加 新增 新建 加 记一下 提醒 "
+        "need must forget note jot deadline tomorrow 记 记上 记得 别忘 忘了 得 需要 截止",
     )
     def add_todo(self, context: Context, title: Title, date: datetime.date) -> JsonObject:
         """Add a todo. Use it when the user wants to remember or plan a task.
@@ -96,7 +98,8 @@ class Todos(TodoList, Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_change,
-        keywords="change rename move postpone reschedule reopen 修改 改成 改到 推迟 延期 挪到",
+        keywords="change rename move postpone reschedule reopen 修改 改成 改到 推迟 延期 挪到 "
+        "push delay defer shift bump 改 挪 推 提前 顺延",
     )
     def change_todo(
         self,
@@ -124,7 +127,8 @@ class Todos(TodoList, Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_complete,
-        keywords="complete finish finished done mark tick 完成 做完 办完 搞定 标记 勾掉",
+        keywords="complete finish finished done mark tick 完成 做完 办完 搞定 标记 勾掉 "
+        "did already cross check off 完 好了 已经 过了 划掉 打勾",
     )
     def complete_todo(self, context: Context, id: int) -> JsonObject:
         """Mark a todo as done. Use it when the user has finished a task.
@@ -142,7 +146,8 @@ class Todos(TodoList, Toolkit):
         effect="write",
         idempotent=True,
         preview=_preview_delete,
-        keywords="delete remove drop cancel 删除 删掉 去掉 移除 取消",
+        keywords="delete remove drop cancel 删除 删掉 去掉 移除 取消 "
+        "rid scrap erase clear 删 不用 不要了 不用了 不做了 清掉",
     )
     def delete_todo(self, context: Context, id: int) -> JsonObject:
         """Move a todo to the trash. Use it when the user no longer wants a task.

@@ -4,7 +4,6 @@ import csv
 import datetime
 import io
 import re
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from steadyhand.errors import UsageError, missing_extra
 from steadyhand.textfiles import decode
+from steadyhand.toolkits.transfer import read_import, write_export
 
 _MEGABYTES = 200  # of a workbook, unpacked
 _MOST_ROWS = 1_000_000
@@ -36,11 +36,7 @@ class Sheet(NamedTuple):
 
 def read_sheets(path: Path, is_header: Callable[[list[str]], object]) -> list[Sheet]:
     """The content tells the format, and the header tells the separator."""
-    try:
-        with path.open("rb") as file:
-            data = file.read((_MEGABYTES << 20) + 1)
-    except OSError as error:
-        raise UsageError("sheets.unreadable", path=path, why=error.strerror) from error
+    data = read_import(path, _MEGABYTES << 20)
     _check_size(path, len(data))
     if data.startswith(_WORKBOOK_STARTS):
         return _read_workbook(path, data)
@@ -57,20 +53,10 @@ def read_sheets(path: Path, is_header: Callable[[list[str]], object]) -> list[Sh
 
 
 def write_sheet(path: Path, rows: Sequence[Sequence[str | datetime.date]], replace: bool) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
     if (kind := path.suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
         raise UsageError("sheets.format", path=path)
-    try:
-        if path.exists() and not replace:
-            raise UsageError("sheets.exists", path=path)
-        data = _workbook(rows) if kind == ".xlsx" else _text(rows, "," if kind == ".csv" else "\t")
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.write_bytes(data)
-            draft.chmod(0o600)
-            draft.replace(path)
-    except OSError as error:
-        raise UsageError("sheets.unwritable", path=path, why=error.strerror) from error
+    data = _workbook(rows) if kind == ".xlsx" else _text(rows, "," if kind == ".csv" else "\t")
+    write_export(path, data, replace)
 
 
 def _check_size(path: Path, size: int = 0, rows: int = 0) -> None:

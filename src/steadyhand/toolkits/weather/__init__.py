@@ -21,7 +21,8 @@ City = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 class Weather(Toolkit):
     keywords = (
         "weather forecast rain umbrella snow temperature hot cold warm sunny cloudy storm coat "
-        "天气 预报 下雨 带伞 雨伞 下雪 气温 温度 几度 冷 热 晴 阴 穿什么"
+        "天气 预报 下雨 带伞 雨伞 下雪 气温 温度 几度 冷 热 晴 阴 穿什么 "
+        "wind jacket wear humid fog 雨 雪 风 刮风 雾 降温 外套 穿"
     )
 
     def __init__(
