@@ -1,7 +1,4 @@
-"""Guided steps against the model card's own prompt, on 100 even-numbered BFCL cases.
-
-python -m benchmarks.bfcl URL [card] [guided], with SmolLM2 served at URL (see serve_model.py).
-"""
+"""Guided steps against the model card's own prompt, on 100 even-numbered BFCL cases."""
 
 import argparse
 import contextlib
@@ -14,10 +11,10 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.bfcl_data import cases
+from benchmarks.small_model import REPOSITORY, server
 from steadyhand import Agent, Model, tool
 
 CATEGORIES = ["simple_python", "multiple", "parallel", "irrelevance"]
-CARD = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def sample(seed, each):
@@ -26,10 +23,10 @@ def sample(seed, each):
         yield from ((category, case) for case in random.Random(seed).sample(even, each))
 
 
-def by_card(url, case):
+def by_card(case, base_url, api_key):
     from huggingface_hub import hf_hub_download
 
-    card = Path(hf_hub_download(CARD, "README.md")).read_text(encoding="utf-8")
+    card = Path(hf_hub_download(REPOSITORY, "README.md")).read_text(encoding="utf-8")
     template = re.search(r'system_prompt = Template\("""(.*?)"""\)', card, re.S)[1]
     tools = json.dumps([{"type": "function", "function": each} for each in case.functions])
     messages = [
@@ -37,7 +34,9 @@ def by_card(url, case):
         {"role": "user", "content": case.question},
     ]
     body = json.dumps({"messages": messages, "temperature": 0, "max_tokens": 512}).encode()
-    with urllib.request.urlopen(f"{url}/chat/completions", body) as response:
+    headers = {"Authorization": f"Bearer {api_key}"}
+    request = urllib.request.Request(f"{base_url}/chat/completions", body, headers)
+    with urllib.request.urlopen(request) as response:
         text = json.load(response)["choices"][0]["message"]["content"]
     with contextlib.suppress(ValueError, TypeError, KeyError):  # unreadable counts as no call
         calls = json.loads(re.search(r"\[.*\]", text.partition("</tool_call>")[0], re.S)[0])
@@ -45,9 +44,9 @@ def by_card(url, case):
     return []
 
 
-def by_guided(url, case):
+def by_guided(case, **address):
     tools = [tool(lambda **_: None, definition=each, effect="read") for each in case.functions]
-    run = Agent(Model("model", base_url=url, guided=True), tools).run_sync(case.question)
+    run = Agent(Model("model", guided=True, **address), tools).run_sync(case.question)
     return [(call.name, call.arguments) for call in run.calls]
 
 
@@ -82,7 +81,9 @@ def is_right(case, calls):
     left = list(calls)
     for answer in case.answers:
         ((name, expected),) = answer.items()
-        matching = [c for c in left if c[0] == name and arguments_fit(c[1], expected, properties[name])]
+        matching = [
+            c for c in left if c[0] == name and arguments_fit(c[1], expected, properties[name])
+        ]
         if not matching:
             return False
         left.remove(matching[0])
@@ -91,18 +92,21 @@ def is_right(case, calls):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("url")
+    parser.add_argument("--base-url", help="a server with SmolLM2; default: the embedded one")
     parser.add_argument("ways", nargs="*", default=["card", "guided"])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--each", type=int, default=25, help="cases from each category")
     options = parser.parse_args()
+    address = server(options.base_url)
     for way in options.ways:
         errors, began = Counter(dict.fromkeys(CATEGORIES, 0)), time.monotonic()
         for category, case in sample(options.seed, options.each):
-            calls = {"card": by_card, "guided": by_guided}[way](options.url, case)
+            calls = {"card": by_card, "guided": by_guided}[way](case, **address)
             if not is_right(case, calls):
                 errors[category] += 1
-                print(f"{case.id}: {case.question}\n  made {calls}\n  want {case.answers}", flush=True)
+                print(
+                    f"{case.id}: {case.question}\n  made {calls}\n  want {case.answers}", flush=True
+                )
         print(f"{way}: {errors.total()} errors {dict(errors)} in {time.monotonic() - began:.0f} s")
 
 

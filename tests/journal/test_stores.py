@@ -36,7 +36,7 @@ def test_a_version_1_store_opens_whole_and_goes_on(server, office, stored):
     log = Log(stored)
     (run,) = log.open_runs()
     assert run.pending[0].arguments == {"title": "Call 13812345678"}
-    assert {each.outcome for each in log.calls()} == {"ok", "denied", "unknown"}
+    assert {each.outcome for each in log.calls()} == {"ok", "denied", "interrupted", "unknown"}
     assert all(log.timeline(each.run_id) for each in log.calls())
     server.play("Okay.")
     agent = Agent(server.model(), office.tools, store=stored)

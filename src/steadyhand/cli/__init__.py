@@ -1,5 +1,7 @@
 """The `steadyhand` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -64,6 +66,9 @@ class _Commands(click.Group):
 
 
 def main() -> None:
+    # Starting is mostly importing, which makes many objects and no garbage: a third of its time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that cannot show Chinese
     if "STEADYHAND_LANG" not in os.environ and (chosen := language_setting(Home().settings_file)):

@@ -123,8 +123,7 @@ class RememberedFacts(Guard):
 
     async def before_round(self, run: ActiveRun) -> Hint | None:
         state = run.state
-        # A hint stays in the conversation, so later rounds and turns already have it.
-        if len(state.conversation.messages) > 1 or self.name in state.hinted:
+        if state.rounds or self.name in state.hinted or _already_told(run):
             return None
         rows = await in_thread(self._memory.find, state.start.user)
         facts, room = [], _HINT_CHARACTERS
@@ -139,6 +138,13 @@ class RememberedFacts(Guard):
         if older := len(rows) - len(facts):
             text += "\n" + run.say("memory.older", count=older)
         return Hint(text)
+
+
+def _already_told(run: ActiveRun) -> bool:
+    """A hint stays in the conversation, until a summary takes the place of its turn."""
+    openings = [say("memory.hint", each, facts="")[:20] for each in ("en", "zh")]
+    notes = (getattr(message, "note", "") for message in run.state.conversation.messages)
+    return any(opening in note for note in notes for opening in openings)
 
 
 def _all(connection: sa.Connection, user: str | None) -> list[JsonObject]:

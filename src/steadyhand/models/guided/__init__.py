@@ -6,7 +6,8 @@ by code too (`reports`), and only passages and small talk are put into the model
 """
 
 from steadyhand.core.events import Reply, ToolCall
-from steadyhand.core.messages import Request, TextSink
+from steadyhand.core.messages import Request, TextSink, UserMessage
+from steadyhand.errors import ModelError
 from steadyhand.models.guided import answers, reports
 from steadyhand.models.guided.asking import Asker, Client
 from steadyhand.models.guided.choosing import Chooser
@@ -23,6 +24,8 @@ class Guided:
         self._chooser = Chooser([])
 
     async def reply(self, request: Request, sink: TextSink | None) -> Reply:
+        if any(isinstance(each, UserMessage) and each.images for each in request.messages[-1:]):
+            raise ModelError("guided.no_images")
         asker, turns = Asker(self.client), turns_of(request.messages)
         turn = turns[-1]
         if not request.answer_only and (calls := await self._next_calls(asker, request, turns)):

@@ -71,7 +71,7 @@ async def plan(
 
 
 def _same_task(task: Task, clause: Clause, change: str | None) -> bool:
-    """Reads of one tool are filled in together; so is "I need a room at ten, please reserve one"."""
+    """Reads of one tool are filled in together; so is "I need a room at ten, reserve one"."""
     return not change or content(clause.text) <= content(f"{task.text} {clause.verb} one")
 
 
