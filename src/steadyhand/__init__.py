@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from steadyhand.core.clock import now_in as now_in
     from steadyhand.core.decisions import Decisions as Decisions
     from steadyhand.core.events import Outcome as Outcome
+    from steadyhand.core.events import Reply as Reply
+    from steadyhand.core.events import ToolCall as ToolCall
     from steadyhand.core.events import Usage as Usage
     from steadyhand.core.guard import Correction as Correction
     from steadyhand.core.guard import Guard as Guard
@@ -18,6 +20,13 @@ if TYPE_CHECKING:
     from steadyhand.core.guard import Stop as Stop
     from steadyhand.core.images import Image as Image
     from steadyhand.core.limits import Limits as Limits
+    from steadyhand.core.messages import CallResult as CallResult
+    from steadyhand.core.messages import LanguageModel as LanguageModel
+    from steadyhand.core.messages import ModelMessage as ModelMessage
+    from steadyhand.core.messages import Request as Request
+    from steadyhand.core.messages import ResultsMessage as ResultsMessage
+    from steadyhand.core.messages import TextSink as TextSink
+    from steadyhand.core.messages import UserMessage as UserMessage
     from steadyhand.core.state import Call as Call
     from steadyhand.core.stream import StreamEvent as StreamEvent
     from steadyhand.core.tool import Context as Context
@@ -45,10 +54,12 @@ _NAMES = {
     "core.active": "ActiveRun",
     "core.clock": "now_in",
     "core.decisions": "Decisions",
-    "core.events": "Outcome Usage",
+    "core.events": "Outcome Reply ToolCall Usage",
     "core.guard": "Correction Guard Hint Refusal Result Stop",
     "core.images": "Image",
     "core.limits": "Limits",
+    "core.messages": "CallResult LanguageModel ModelMessage Request ResultsMessage TextSink "
+    "UserMessage",
     "core.state": "Call",
     "core.stream": "StreamEvent",
     "core.tool": "Context Tool",

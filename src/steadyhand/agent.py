@@ -16,13 +16,14 @@ from steadyhand.core.decisions import Decisions, reusable
 from steadyhand.core.driver import drive, look_up
 from steadyhand.core.events import RunStarted
 from steadyhand.core.exchange import export, import_history
+from steadyhand.core.folding import begin
 from steadyhand.core.guard import Guard, Guards
 from steadyhand.core.images import Image, urls_of
 from steadyhand.core.journal import conversation_of, load
 from steadyhand.core.limits import MAX_PROMPT_CHARACTERS, Limits
 from steadyhand.core.messages import LanguageModel
 from steadyhand.core.output import Output
-from steadyhand.core.state import State, begin
+from steadyhand.core.state import State
 from steadyhand.core.stream import RunBegan, RunEnded, StreamEvent, Watcher
 from steadyhand.core.tool import Tool
 from steadyhand.core.views import Pending, Run, view
@@ -30,13 +31,11 @@ from steadyhand.errors import DefinitionError, UsageError
 from steadyhand.guards import with_defaults
 from steadyhand.journal import open_journal
 from steadyhand.jsondata import JsonObject, is_data, well_formed
-from steadyhand.models import Model, resolve
+from steadyhand.models import resolve
 from steadyhand.tools import tool
 from steadyhand.tools.toolkit import Toolkit
 
 Emit = Callable[[StreamEvent], None]
-
-_EMBEDDED_WINDOW = 8192
 
 
 class RunOptions(TypedDict, total=False):
@@ -101,7 +100,7 @@ class Agent:
             open_journal(store),
             limits or Limits(),
             instructions if isinstance(instructions, str) else "",
-            _window(model),
+            getattr(model, "window", None),
             instructions if callable(instructions) else None,
             deps,
             None if output is None else _output(output),
@@ -262,11 +261,6 @@ def _output(kind: Any) -> Output:
     from steadyhand.tools.output import output_of  # pydantic's schema builder takes long to load
 
     return output_of(kind)
-
-
-def _window(model: LanguageModel) -> int | None:
-    embedded = isinstance(model, Model) and model.name.partition(":")[0] == "local"
-    return _EMBEDDED_WINDOW if embedded else None
 
 
 def _expect(name: str, value: object, fits: bool, expected: str) -> None:

@@ -18,7 +18,8 @@ from steadyhand import tool
 from steadyhand.catalogue import language_of
 from steadyhand.core.active import ActiveRun, Setup
 from steadyhand.core.events import RunStarted
-from steadyhand.core.state import Call, Conversation, begin
+from steadyhand.core.folding import begin
+from steadyhand.core.state import Call, Conversation
 from steadyhand.guards.truth import Truth
 
 SETS = sorted(Path(__file__).with_name("answers").glob("*.txt"), key=lambda path: int(path.stem))

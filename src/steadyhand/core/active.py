@@ -10,12 +10,13 @@ from steadyhand import threads
 from steadyhand.catalogue import say
 from steadyhand.core.clock import local_time
 from steadyhand.core.events import Event, ValuesMasked
+from steadyhand.core.folding import apply
 from steadyhand.core.guard import Guards
 from steadyhand.core.journal import Journal
 from steadyhand.core.limits import Limits
 from steadyhand.core.messages import LanguageModel
 from steadyhand.core.output import Output
-from steadyhand.core.state import Call, State, apply
+from steadyhand.core.state import Call, State
 from steadyhand.core.stream import Watcher
 from steadyhand.core.tool import Context, Tool
 from steadyhand.errors import UsageError

@@ -20,9 +20,10 @@ from steadyhand.core.decide import (
 from steadyhand.core.decisions import Decisions, expired, record_decisions
 from steadyhand.core.events import LimitReached
 from steadyhand.core.facts import facts
+from steadyhand.core.folding import apply
 from steadyhand.core.journal import Journal, catch_up, hold, load
 from steadyhand.core.limits import Limits
-from steadyhand.core.state import Call, State, apply
+from steadyhand.core.state import Call, State
 from steadyhand.errors import ModelError, StoreError
 
 

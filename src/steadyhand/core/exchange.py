@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.checkpoint import checkpoint
 from steadyhand.core.events import Reply, ToolCall
+from steadyhand.core.folding import close_turn
 from steadyhand.core.images import Image
 from steadyhand.core.limits import MAX_RESULT_BYTES
 from steadyhand.core.messages import CallResult, Message, ModelMessage, ResultsMessage, UserMessage
-from steadyhand.core.state import Call, State, close_turn
+from steadyhand.core.state import Call, State
 from steadyhand.core.summary import summary_note
 from steadyhand.errors import UsageError
 from steadyhand.jsondata import (

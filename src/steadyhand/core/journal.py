@@ -7,7 +7,8 @@ from typing import Protocol
 
 from steadyhand.core.events import Event, RunStarted
 from steadyhand.core.family import handed_down
-from steadyhand.core.state import Conversation, State, apply, fold, replay
+from steadyhand.core.folding import apply, fold, replay
+from steadyhand.core.state import Conversation, State
 from steadyhand.errors import StoreError, UsageError
 from steadyhand.jsondata import Json, is_data
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from steadyhand.errors import UsageError
 
 DEFAULT_WINDOW = 128_000
+EMBEDDED_WINDOW = 8192  # the embedded model's server is started with it
 MAX_PROMPT_CHARACTERS = 4_000_000
 MAX_RESULT_BYTES = 64 * 2**20
 MAX_CALLS_PER_REPLY = 100

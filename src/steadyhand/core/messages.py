@@ -103,7 +103,7 @@ class TextSink(Protocol):
 
 
 class LanguageModel(Protocol):
-    """The model seam."""
+    """The model seam. A `window` attribute, if there is one, gives the tokens that it can read."""
 
     async def reply(self, request: Request, sink: TextSink | None) -> Reply:
         """Stream into `sink` if there is one. Raises ModelError once retries are spent."""

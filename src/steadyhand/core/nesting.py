@@ -8,10 +8,11 @@ from steadyhand.core.active import ActiveRun, Setup
 from steadyhand.core.events import SubAgentEnded
 from steadyhand.core.execution import execute, tool_for
 from steadyhand.core.family import all_calls, handed_down
+from steadyhand.core.folding import begin
 from steadyhand.core.guard import Result
 from steadyhand.core.limits import Limits
 from steadyhand.core.screening import close, finish, vet
-from steadyhand.core.state import Call, begin
+from steadyhand.core.state import Call
 from steadyhand.core.stream import CallBegan, StreamEvent, Watcher
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import loads

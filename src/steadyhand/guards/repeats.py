@@ -5,9 +5,10 @@ from itertools import dropwhile
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.facts import clip
+from steadyhand.core.folding import fold
 from steadyhand.core.guard import Guard, Refusal
 from steadyhand.core.screening import twins
-from steadyhand.core.state import Call, Conversation, fold
+from steadyhand.core.state import Call, Conversation
 from steadyhand.core.tool import Tool
 
 

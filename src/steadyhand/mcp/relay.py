@@ -7,9 +7,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from steadyhand import ActiveRun, Agent, Call, Guard, Refusal, Run, Tool
+from steadyhand import ActiveRun, Agent, Call, Guard, Refusal, Reply, Run, Tool, ToolCall
 from steadyhand.catalogue import say
-from steadyhand.core.events import Reply, ToolCall
 from steadyhand.guards import Order, Selection, Truth
 from steadyhand.jsondata import JsonObject
 

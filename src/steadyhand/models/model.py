@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from steadyhand.core.events import Reply
+from steadyhand.core.limits import EMBEDDED_WINDOW
 from steadyhand.core.messages import LanguageModel, Request, TextSink
 from steadyhand.errors import ModelError, UsageError
 from steadyhand.jsondata import JsonObject, dumps, loads
@@ -68,6 +69,7 @@ class Model:
         self.base_url, self.guided = base_url, guided
         self.fallbacks = _each(fallbacks)
         embedded = base_url is None and name.partition(":")[0] == "local"
+        self.window = EMBEDDED_WINDOW if embedded else None
         if timeout is None:
             timeout = _EMBEDDED_TIMEOUT if embedded else _TIMEOUT
         self._settings = _checked(

@@ -10,8 +10,8 @@ from steadyhand.agent import Agent
 from steadyhand.catalogue import say
 from steadyhand.core.active import ActiveRun, Setup
 from steadyhand.core.driver import drive
+from steadyhand.core.folding import apply, begin
 from steadyhand.core.journal import Journal, conversation_of, load
-from steadyhand.core.state import apply, begin
 from steadyhand.core.views import Run, view
 from steadyhand.errors import ModelError, UsageError
 from steadyhand.journal import open_journal

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from steadyhand.core.limits import EMBEDDED_WINDOW
 from steadyhand.errors import ModelError
 from steadyhand.jsondata import dumps, loads
 from steadyhand.models.embedded.cores import usable_cores
@@ -25,7 +26,12 @@ class ServerProcess:
 
     def __init__(self, model: Path) -> None:
         self.api_key = secrets.token_urlsafe(32)
-        settings = {"path": str(model.absolute()), "key": self.api_key, "threads": usable_cores()}
+        settings = {
+            "path": str(model.absolute()),
+            "key": self.api_key,
+            "threads": usable_cores(),
+            "window": EMBEDDED_WINDOW,
+        }
         with tempfile.TemporaryFile() as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", Path(__file__).with_name("serve.py")],

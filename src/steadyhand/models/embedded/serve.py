@@ -11,8 +11,6 @@ import threading
 from http.client import HTTPConnection
 from typing import Any
 
-_CONTEXT_TOKENS = 8192
-
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C to the whole console
@@ -41,7 +39,7 @@ def _serve(settings: dict[str, Any]) -> Any:
     params.api_keys = [settings["key"]]
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = 1  # errors only
-    params.n_ctx, params.n_parallel = _CONTEXT_TOKENS, 1
+    params.n_ctx, params.n_parallel = settings["window"], 1
     params.cache_ram_mib = 1024  # for the prompts of other conversations; the default is 8 GB
     params.n_batch = params.n_ubatch = 256  # a cancelled request is noticed between batches
     params.sampling.temp = 0.0
