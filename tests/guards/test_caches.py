@@ -1,4 +1,7 @@
 import asyncio
+from copy import deepcopy
+from dataclasses import dataclass
+from uuid import UUID
 
 import pytest
 
@@ -115,3 +118,40 @@ async def test_an_answer_that_may_depend_on_the_clock_is_never_reused(
     assistant = agent(get_todos, guards=[ReuseAnswers()])
     server.play(then=read_then(answer, date="today"))
     assert [(await assistant.run(question)).usage.requests for _ in range(2)] == [2, 2]
+
+
+@dataclass
+class Tenant:
+    name: object
+
+
+class Opaque:
+    pass
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "kept"),
+    [
+        ("a", "b", True),
+        (1, "1", True),
+        ({"id": [1]}, None, True),
+        (Tenant(UUID(int=1)), Tenant(UUID(int=2)), True),
+        (Opaque(), Opaque(), False),
+        (Tenant(Opaque()), Tenant(Opaque()), False),
+    ],
+)
+async def test_tenants_told_apart_by_deps_share_nothing(server, agent, office, one, other, kept):
+    assistant = agent(tool(office.get_todos, cache=60), guards=[ReuseAnswers()])
+    server.play(then=read_then())
+    runs = [await assistant.run("What is due?", deps=d) for d in (one, other, deepcopy(one))]
+    reused = [(run.calls[0].cached, not run.usage.requests) for run in runs]
+    assert reused == [(False, False), (False, False), (kept, kept)]
+
+
+async def test_other_instructions_share_nothing(server, agent, office):
+    said = iter("aba")
+    read = tool(office.get_todos, cache=60)
+    assistant = agent(read, guards=[ReuseAnswers()], instructions=lambda _: next(said))
+    server.play(then=read_then())
+    runs = [await assistant.run("What is due?") for _ in range(3)]
+    assert [(r.calls[0].cached, r.usage.requests) for r in runs] == [(0, 2), (0, 2), (1, 0)]

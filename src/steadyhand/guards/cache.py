@@ -4,7 +4,13 @@ import asyncio
 import json
 import os
 import time
+from dataclasses import fields, is_dataclass
+from datetime import date
+from decimal import Decimal
+from enum import Enum
 from hashlib import sha256
+from pathlib import PurePath
+from uuid import UUID
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.guard import Guard, Proceed, Result
@@ -32,15 +38,15 @@ class Cache(Guard):
                 await journal.remember(_GENERATION, [time.time(), os.urandom(8).hex()], _FOR_EVER)
             return result
         tool = run.find_tool(call.name)
-        if tool is None or not tool.cache:
+        if tool is None or not tool.cache or (owner := owner_of(run)) is None:
             return await proceed(call)
         since, generation = await journal.recall(_GENERATION) or (0, "")
         if generation == "writing" and time.time() < since + _SECONDS_IN_DOUBT:
             return await proceed(call)
-        start, arguments = run.state.start, tool.with_defaults(call.arguments)
+        arguments = tool.with_defaults(call.arguments)
         key = digest(
             [
-                [since, generation, start.user, start.language],
+                [since, generation, owner, run.state.language],
                 [tool.name, tool.description, getattr(tool.function, "__qualname__", "")],
                 run.vault.reveal(arguments) if tool.local else arguments,
             ]
@@ -65,6 +71,34 @@ class Cache(Guard):
         finally:
             del self._under_way[loop, key]
             ours.set_result(shared)
+
+
+def owner_of(run: ActiveRun) -> Json:
+    """Whose entries a run may use; None if its `deps` cannot be told from another tenant's."""
+    try:
+        return [run.state.start.user, run.setup.instructions, _by_value(run.setup.deps)]
+    except (TypeError, AttributeError, RecursionError):
+        return None
+
+
+def _by_value(value: object) -> Json:
+    """Neither identity nor `repr` would do: an object may change, and may hide its fields."""
+    kind = type(value)
+    content: Json
+    if value is None or kind in (str, int, float, bool, bytes):
+        return repr(value)
+    if isinstance(value, UUID | PurePath | Decimal | date | Enum):
+        content = repr(value)
+    elif isinstance(value, dict) and kind is dict:
+        content = [_by_value(item) for item in value.items()]
+    elif isinstance(value, list | tuple | set | frozenset):
+        content = [_by_value(item) for item in (*value, *getattr(value, "__dict__", {}).items())]
+    elif is_dataclass(value):
+        declared = {each.name: getattr(value, each.name) for each in fields(value)}
+        content = _by_value(declared | getattr(value, "__dict__", {}))
+    else:
+        raise TypeError(kind)
+    return [kind.__module__, kind.__qualname__, content]
 
 
 def digest(value: Json) -> str:

@@ -8,7 +8,7 @@ from steadyhand.core.events import Reply, ToolCall
 from steadyhand.core.guard import Guard
 from steadyhand.core.messages import Message, ModelMessage, UserMessage
 from steadyhand.core.state import Call
-from steadyhand.guards.cache import digest
+from steadyhand.guards.cache import digest, owner_of
 from steadyhand.jsondata import Json, as_text
 
 _A_DAY = 86400.0
@@ -35,7 +35,8 @@ class ReuseAnswers(Guard):
         state = run.state
         if state.usage.requests or any(state.hinted.values()):  # the model has taken over
             return None
-        entry = await run.setup.journal.recall(_key(run))
+        key = _key(run)
+        entry = key and await run.setup.journal.recall(key)
         if not entry or _plan(run, state.calls) != entry["rounds"][: state.rounds]:
             return None
         if state.rounds == len(entry["rounds"]):
@@ -56,9 +57,10 @@ class ReuseAnswers(Guard):
             # Another conversation has other placeholders.
             and not run.vault.mentioned([state.end.text, *(call.arguments for call in reads)])
             and not _may_depend_on_clock(run, state.end.text, reads)
+            and (key := _key(run))
         ):
             entry = {"rounds": _plan(run, reads), "answer": state.end.text}
-            await run.setup.journal.remember(_key(run), entry, _A_DAY)
+            await run.setup.journal.remember(key, entry, _A_DAY)
 
 
 def _plan(run: ActiveRun, calls: list[Call]) -> Json:
@@ -68,13 +70,15 @@ def _plan(run: ActiveRun, calls: list[Call]) -> Json:
     ]
 
 
-def _key(run: ActiveRun) -> str:
+def _key(run: ActiveRun) -> str | None:
+    if (owner := owner_of(run)) is None:
+        return None
     start, setup, messages = run.state.start, run.setup, run.state.conversation.messages
     asked = max(n for n, each in enumerate(messages) if isinstance(each, UserMessage) and each.text)
     return digest(
         [
-            [start.user, start.now[:10], start.zone],
-            [repr(setup.model), setup.instructions],
+            [owner, start.now[:10], start.zone],
+            [repr(setup.model), run.system],
             [[t.name, t.effect, t.description, t.parameters] for t in setup.tools.values()],
             [run.vault.reveal(_gist(message)) for message in messages[: asked + 1]],
         ]
