@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from steadyhand import Agent, Limits, ModelError, UsageError, tool
-from steadyhand.core.events import Reply
+from steadyhand import Agent, Limits, ModelError, Reply, UsageError, tool
 from steadyhand.core.tokens import tokens_in, within
 from tests.scripted import Raw, call, history_fault
 
@@ -39,7 +38,7 @@ async def test_turns_stay_in_the_window_and_load_from_the_last_checkpoint(server
     assert "Turn 0." in json.dumps(summaries[0]) and "GIST" in json.dumps(summaries[1])
     assert sum(run.usage.requests for run in runs) == len(server.requests) < 40
     assert len(await talker._setup.journal.turns("s", None)) < 8
-    assert "GIST" in (await talker.messages(runs[-1].id))[0]["content"]
+    assert "GIST" in (await talker.messages(runs[-1].id))[1]["content"]
 
 
 def test_one_long_run_shrinks_results_first_and_resumes_on_the_same_history(server, agent, office):
@@ -166,3 +165,37 @@ async def test_any_order_of_messages_is_mended(history):
 @given(st.text(), st.integers(5, 50))
 def test_text_is_cut_to_its_tokens(text, tokens):
     assert tokens_in(within(text * 9, tokens)) <= tokens
+
+
+async def test_an_exported_conversation_is_masked_again_on_import(server, agent):
+    @tool(effect="read")
+    def find():
+        return {"phone": PHONE, "address": "Rose Cottage 7, Little Wittering"}
+
+    def quote(request):
+        return " and ".join(json.loads(request["messages"][-1]["content"]).values())
+
+    talker = agent(find, limits=SMALL)
+    server.play([call("find")], quote)
+    run = await talker.run("Where is Ann?", session="s")
+    assert "Rose Cottage" in run.text and "Rose Cottage" not in server.sent
+    whole = await talker.messages(run.id)
+    phone = json.loads(server.results[0])["phone"]
+    server.play(then=lambda request: f"GIST {phone}" if is_summary(request) else "Noted.")
+    summarised = await talker.messages(talk(talker, 15)[-1].id)
+    for history in (whole, summarised):
+        assert PHONE in json.dumps(history)
+        await agent(find).run("Go on", history=history)
+        assert PHONE not in server.sent and "Rose Cottage" not in server.sent
+
+
+def test_a_sub_agent_on_the_same_model_keeps_to_its_parents_window(server, agent):
+    @tool(effect="read")
+    def read(page: int):
+        return f"Page {page}. {'Some words. ' * 300}"
+
+    reader = Agent(server.model(), [read]).as_tool("ask_reader", "Reads.")
+    pages = ([call("read", page=n)] for n in range(5))
+    server.play([call("ask_reader", task="Read")], *pages, then="Okay.")
+    agent(reader, limits=SMALL).run_sync("Go")
+    assert max(map(size, server.requests)) < 3000

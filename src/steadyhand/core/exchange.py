@@ -25,6 +25,8 @@ from steadyhand.jsondata import (
     well_formed,
 )
 
+_QUOTABLE = 1000  # the latest masked values; each one slows the search for all
+
 
 def export(state: State) -> list[JsonObject]:
     """With real values, since a placeholder means nothing elsewhere. It closes `state`'s turn."""
@@ -33,7 +35,8 @@ def export(state: State) -> list[JsonObject]:
     messages = [each for message in conversation.messages for each in _exported(state, message)]
     if conversation.summary:
         note = conversation.vault.reveal(summary_note(conversation.summary, conversation.language))
-        messages[:0] = [_said("user", note), _said("assistant", "…")]
+        # As the assistant's words, which an import masks again.
+        messages[:0] = [_said("user", "…"), _said("assistant", note)]
     return messages
 
 
@@ -44,7 +47,7 @@ def _said(role: str, content: Json) -> JsonObject:
 def _exported(state: State, message: Message) -> Iterator[JsonObject]:
     reveal = state.conversation.vault.reveal
     if isinstance(message, UserMessage):
-        text = reveal(message.text or message.note)
+        text = reveal(message.text) or message.note  # our corrections stay masked
         images = [{"type": "image_url", "image_url": {"url": url}} for url in message.images]
         yield _said("user", [{"type": "text", "text": text}, *images] if images else text)
     elif isinstance(message, ModelMessage):
@@ -75,6 +78,7 @@ def import_history(run: ActiveRun, history: Sequence[object]) -> None:
             why = str(error) if isinstance(error, UsageError) else run.say("history.shape")
             raise UsageError("history.bad_message", number=number, why=why) from None
     reader.end_turn()
+    reader.conceal_quotes()
     if reader.messages:
         messages = [*reader.messages, *run.state.conversation.messages]
         run.record(checkpoint(run, messages, list(reader.calls.values())))
@@ -112,6 +116,19 @@ class _Reader:
         self._open = []
         if self.messages and not isinstance(self.messages[-1], ModelMessage):
             self.messages.append(ModelMessage(Reply(self.run.say("model.unanswered"))))
+
+    def conceal_quotes(self) -> None:
+        """What was masked for its field's name cannot be recognised where the assistant says it."""
+        vault = self.run.vault
+        conceal = vault.concealing(list(vault.values)[-_QUOTABLE:])
+        for message in self.messages:
+            if isinstance(message, ModelMessage):
+                reply = message.reply
+                reply.text = conceal(reply.text)
+                vault.watch(reply.text)
+                for call in reply.calls:
+                    call.arguments = self.calls[call.id].arguments = conceal(call.arguments)
+                    vault.watch(call.arguments)
 
     def _user(self, text: str, images: list[str]) -> None:
         if text.strip() or images:

@@ -8,13 +8,13 @@ from steadyhand.core.state import Call, Conversation, State
 
 def handed_down(parent: State, call: Call) -> Conversation:
     """What a sub-agent starts with: no messages, but the placeholders, the tools that it was
-    allowed for good, and the writes so far, so that a repeat is noticed across agents."""
+    allowed for good, and every write proposed, so that a repeat is noticed across agents."""
     conversation, prefix = parent.conversation, f"{call.name}/"
     return Conversation(
         calls={
             f"^{each.id}": replace(each, id=f"^{each.id}")
             for each in conversation.calls.values()
-            if each.effect == "write" and each.outcome and not each.run_id
+            if each.effect == "write" and not each.run_id
         },
         vault=conversation.vault,
         allowed={

@@ -66,14 +66,6 @@ def fold(run_id: str, events: Iterable[Event], conversation: Conversation) -> St
     return state
 
 
-def replay(turns: Iterable[tuple[str, list[Event]]]) -> Conversation:
-    """The conversation that these runs leave behind, whether or not they finished."""
-    conversation = Conversation()
-    for run_id, events in turns:
-        close_turn(fold(run_id, events, conversation))
-    return conversation
-
-
 def close_turn(state: State) -> None:
     """Leave a history that another request may follow."""
     if state.batch:

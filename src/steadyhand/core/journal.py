@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Protocol
 
 from steadyhand.core.events import Event, RunStarted
-from steadyhand.core.family import handed_down
-from steadyhand.core.folding import apply, fold, replay
-from steadyhand.core.state import Conversation, State
+from steadyhand.core.family import all_calls, handed_down
+from steadyhand.core.folding import apply, close_turn, fold
+from steadyhand.core.state import Call, Conversation, State
 from steadyhand.errors import StoreError, UsageError
 from steadyhand.jsondata import Json, is_data
 
@@ -37,6 +38,11 @@ class Journal(Protocol):
         They begin with the last that holds a `HistorySet`.
         """
 
+    async def turns_after(
+        self, session: str, user: str | None, after: str
+    ) -> list[tuple[str, list[Event]]]:
+        """All runs of a conversation that began after that one, in order."""
+
     async def open_runs(self) -> list[str]:
         """The runs that wait for a person or have an approved write to finish, oldest first."""
 
@@ -55,11 +61,42 @@ async def hold(journal: Journal, run_id: str) -> None:
 async def conversation_of(
     journal: Journal, session: str | None, user: str | None, before: str | None = None
 ) -> Conversation:
+    """What the earlier turns leave behind, whether or not they finished."""
+    conversation = Conversation()
     if session is None:
-        return Conversation()
+        return conversation
     turns = await journal.turns(session, user, before)
     with _sound(session):
-        return replay(turns)
+        for run_id, events in turns:
+            state = fold(run_id, events, conversation)
+            if state.batch:
+                await _note_unfinished_children(journal, state)
+            close_turn(state)
+    return conversation
+
+
+async def _note_unfinished_children(journal: Journal, state: State) -> None:
+    """A later turn must know of their writes, or it would make them again unawares."""
+    await _find_children(journal, state)
+    for call in state.batch:
+        for each in all_calls(call.child) if call.child else ():
+            if each.effect == "write":
+                inner = replace(each, id=f"{call.id}/{each.id}")
+                state.conversation.calls[inner.id] = inner
+
+
+async def later_calls(journal: Journal, state: State) -> list[Call]:
+    """The calls of the turns that began after this run's, with those of their sub-agents."""
+    start = state.start
+    if start.session is None:
+        return []
+    calls: list[Call] = []
+    for run_id, events in await journal.turns_after(start.session, start.user, state.root):
+        with _sound(run_id):
+            later = fold(run_id, events, Conversation())
+        await _find_children(journal, later)
+        calls += all_calls(later)
+    return calls
 
 
 async def load(journal: Journal, run_id: str) -> State:

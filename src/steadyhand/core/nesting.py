@@ -37,12 +37,15 @@ async def enter(run: ActiveRun, call: Call) -> ActiveRun | None:
         call.child = begin(call.run_id, start, handed_down(state, call))
         if run.watcher:
             run.watcher.emit(CallBegan(call))
+    limits = _within(tool.agent.limits, run.setup.limits, left)
+    if limits.window is None and repr(tool.agent.model) == repr(run.setup.model):
+        limits = replace(limits, window=run.setup.limits.window)
     setup = replace(
         tool.agent,
         journal=run.setup.journal,
         deps=tool.agent.deps if run.setup.deps is None else run.setup.deps,
         guards=tool.agent.guards.under(run.setup.guards),
-        limits=_within(tool.agent.limits, run.setup.limits, left),
+        limits=limits,
     )
     assert call.child
     return ActiveRun(setup, call.child, _calls_only(run), new=new, parent=run)

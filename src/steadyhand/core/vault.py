@@ -1,6 +1,8 @@
 """The placeholders of one conversation, and the real values behind them."""
 
 import re
+from collections.abc import Callable
+from copy import copy
 from hashlib import blake2s
 
 from steadyhand.core.echoes import Echoes
@@ -75,6 +77,13 @@ class Vault:
         Another spelling gets a placeholder of its own, so that `reveal` gives back that spelling.
         """
         return self._conceal(value) if self._revealed else value
+
+    def concealing(self, placeholders: list[str]) -> Callable[[Json], Json]:
+        """A `conceal` for just these values, revealed or not. Use it before the next event."""
+        other = copy(self)
+        other.revealed, other._revealed = {}, Echoes()
+        other.watch(placeholders)
+        return other.conceal
 
     def split_unfinished(self, text: str) -> tuple[str, str]:
         """Split streamed text before an ending that may grow into a placeholder."""

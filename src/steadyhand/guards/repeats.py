@@ -1,14 +1,13 @@
 """Keeping a write from running, or being asked about, twice."""
 
 from dataclasses import replace
-from itertools import dropwhile
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.facts import clip
-from steadyhand.core.folding import fold
 from steadyhand.core.guard import Guard, Refusal
+from steadyhand.core.journal import later_calls
 from steadyhand.core.screening import twins
-from steadyhand.core.state import Call, Conversation
+from steadyhand.core.state import Call
 from steadyhand.core.tool import Tool
 
 
@@ -40,11 +39,8 @@ class Repeats(Guard):
 
 async def _ran_in_later_turn(call: Call, tool: Tool, run: ActiveRun) -> bool:
     """While this one waited, the user may have asked again, and approved that instead."""
-    start = run.state.start
-    if start.session is None or call.in_doubt:
+    if call.in_doubt:
         return False
-    turns = await run.setup.journal.turns(start.session, start.user)
-    later = list(dropwhile(lambda turn: turn[0] != run.state.id, turns))[1:]
-    others = [each for turn in later for each in fold(*turn, Conversation()).calls]
-    begun = [each for each in others if each.attempts and each.outcome != "failed"]
+    others = await later_calls(run.setup.journal, run.state)
+    begun = [c for c in others if (c.attempts or c.in_doubt or c.ran) and c.outcome != "failed"]
     return any(twins(run, tool, replace(call, id=""), begun))

@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from steadyhand.core.events import (
     CallFinished,
@@ -114,6 +114,14 @@ class MemoryJournal:
                 if run_id in self._closed:
                     self._closed.move_to_end(run_id)
             return [(run_id, runs[run_id].events[:]) for run_id in earlier]
+
+    async def turns_after(
+        self, session: str, user: str | None, after: str
+    ) -> list[tuple[str, list[Event]]]:
+        with self._lock:
+            runs = self._conversations.get((session, user), {})
+            later = list(takewhile(lambda run_id: run_id != after, reversed(runs)))
+            return [(run_id, runs[run_id].events[:]) for run_id in reversed(later)]
 
     async def open_runs(self) -> list[str]:
         with self._lock:

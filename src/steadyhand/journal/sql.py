@@ -99,16 +99,24 @@ class SqlJournal:
     ) -> list[tuple[str, list[Event]]]:
         earlier = [runs.c.session == session, runs.c.user_name == user]
         if before:
-            last = sa.select(runs.c.number).where(runs.c.id == before).correlate(None)
-            earlier.append(runs.c.number < last.scalar_subquery())
+            earlier.append(runs.c.number < _number_of(before))
         first = sa.select(sa.func.max(runs.c.number)).where(
             *earlier, runs.c.checkpoint == sa.true()
         )
+        since = sa.func.coalesce(first.correlate(None).scalar_subquery(), 0)
+        return await self._runs(*earlier, runs.c.number >= since)
+
+    async def turns_after(
+        self, session: str, user: str | None, after: str
+    ) -> list[tuple[str, list[Event]]]:
+        later = runs.c.number > _number_of(after)
+        return await self._runs(runs.c.session == session, runs.c.user_name == user, later)
+
+    async def _runs(self, *conditions: sa.ColumnElement[bool]) -> list[tuple[str, list[Event]]]:
         query = (
             sa.select(runs.c.id, events.c.position, events.c.kind, events.c.data)
             .join(events, events.c.run_id == runs.c.id)
-            .where(*earlier)
-            .where(runs.c.number >= sa.func.coalesce(first.correlate(None).scalar_subquery(), 0))
+            .where(*conditions)
             .order_by(runs.c.number, events.c.position)
         )
         by_run = groupby(await self._select(query), lambda row: row.id)
@@ -153,6 +161,10 @@ class SqlJournal:
         except (KeyError, TypeError, ValueError) as error:
             raise StoreError("store.damaged", path=self.database.path, why=error) from error
         return decoded
+
+
+def _number_of(run_id: str) -> sa.ScalarSelect[Any]:
+    return sa.select(runs.c.number).where(runs.c.id == run_id).correlate(None).scalar_subquery()
 
 
 def _ending(event: Event) -> CallFinished | None:
