@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from steadyhand import tool
+from steadyhand import Image, tool
 
 print("loading", end="")
 os.write(1, b"loading")
@@ -21,6 +21,12 @@ def find_contact(name: str) -> dict:
 def list_numbers() -> list[int]:
     """List many numbers."""
     return list(range(5000))
+
+
+@tool(effect="read")
+def draw_map() -> Image:
+    """Draw a map."""
+    return Image(b"GIF89a")
 
 
 @tool(requires=find_contact, preview=lambda name: f"Invite {name}")

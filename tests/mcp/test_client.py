@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from steadyhand import Agent, OutcomeUnknown, ToolError, UsageError
+from steadyhand import Agent, Image, OutcomeUnknown, ToolError, UsageError
 from steadyhand.mcp import McpServer, McpTools, load_servers
 from steadyhand.mcp.config import may_hold_secret, servers_in
 from steadyhand.mcp.toolkit import _names
@@ -83,8 +83,20 @@ async def test_results(small):
     assert await give("Late.", structuredContent={"a": 1}) == {"data": {"a": 1}, "text": "Late."}
     sound = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
     assert await give(blocks=[sound]) == "[audio/wav, 3 bytes, not shown]"
+    picture = {"type": "image", "data": "R0lGODlh", "mimeType": "image/gif"}
+    assert (await give(blocks=[picture])).url == "data:image/gif;base64,R0lGODlh"
+    both = await give("A map.", blocks=[picture])
+    assert both["text"] == "A map." and isinstance(both["images"][0], Image)
+    assert "not shown" in await give(blocks=[{**picture, "data": "AAAA"}])
     with pytest.raises(ToolError, match="No such city"):
         await give("No such city.", isError=True)
+
+
+def test_an_image_reaches_the_model(small, server):
+    picture = {"type": "image", "data": "R0lGODlh", "mimeType": "image/gif"}
+    server.play([call("give", result={"content": [picture]})], "Okay.")
+    run = Agent(server.model(), [small["give"]]).run_sync("Go")
+    assert run.calls[0].images == ["data:image/gif;base64,R0lGODlh"]
 
 
 def test_one_child_serves_every_loop_without_our_keys_and_is_closed():

@@ -1,13 +1,17 @@
+import asyncio
 import json
 import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters, types
 
+from steadyhand import tool
+from steadyhand.mcp.relay import Recalled, relay, relay_agent
 from tests.cli.command import COMMAND, as_json, steadyhand
 
 TOOLS = ["--tools", str(Path(__file__).with_name("served_tools.py"))]
@@ -55,15 +59,50 @@ async def test_a_write_needs_its_read_and_the_clients_confirmation(mode):
 async def test_without_confirmation_a_write_waits_and_needs_no_model():
     async with connect(*TOOLS) as client:
         email = json.loads(await text(client, "find_contact", name="bo"))["email"]
-        first = await text(client, "invite", fails=True, name="bo", email=email)
-        assert await text(client, "invite", fails=True, name="bo", email=email) == first
+        invite = partial(text, client, "invite", fails=True, name="bo", email=email)
+        first, second = await asyncio.gather(invite(), invite())
+        assert first == second == await invite()
         [waiting] = as_json("pending")
         assert waiting["id"] in first and "bo@" not in first and sent() == []
         assert "Sent to bo@example.com" in steadyhand("approve", waiting["id"]).stdout
         assert f"Sent to {email}" in await text(client, "invite", name="bo", email=email)
         handle = re.search("r[0-9a-f]{6}", await text(client, "list_numbers"))[0]
         assert "4999" in await text(client, "read_stored_result", handle=handle, offset=4990)
+        assert (await client.call_tool("draw_map", {})).content[1].data == "R0lGODlh"
     assert sent() == ["bo@example.com"]
+
+
+async def test_an_old_connection_still_knows_its_first_calls(tmp_path):
+    invited = []
+
+    @tool(effect="read")
+    def find(team: int):
+        return [f"p{n}@team{team}.example.com" for n in range(40)]
+
+    @tool(effect="read")
+    def count():
+        return list(range(5000))
+
+    @tool(requires=find)
+    def invite(team: int, email: str):
+        invited.append(email)
+
+    def agent():
+        return relay_agent([find, count, invite], tmp_path / "runs.db")
+
+    start, recalled = partial(agent().run, "Call", session="s"), Recalled()
+
+    async def send(name, **arguments):
+        return await relay(start, recalled, (name, arguments))
+
+    handle = re.search("r[0-9a-f]{6}", (await send("count"))[1].shown)[0]
+    found = [(await send("find", team=n))[1].result for n in range(60)]
+    assert len(await agent()._setup.journal.turns("s", None)) < 20
+    assert "4999" in (await send("read_stored_result", handle=handle, offset=4990))[1].shown
+    assert (await send("invite", team=99, email=found[0][0]))[1].outcome == "refused"
+    run, _ = await send("invite", team=0, email=found[0][0])
+    await agent().resume(run.id, approve=[run.pending[0].id])
+    assert invited == ["p0@team0.example.com"]
 
 
 async def test_built_in_toolkits():

@@ -2,12 +2,13 @@
 
 import asyncio
 import threading
+from contextlib import suppress
 
 import httpx2
 from mcp import MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
-from steadyhand import OutcomeUnknown, ToolError
+from steadyhand import Image, OutcomeUnknown, ToolError, UsageError
 from steadyhand.catalogue import say
 from steadyhand.jsondata import Json, JsonObject, as_text, loads
 from steadyhand.mcp.config import McpServer
@@ -69,10 +70,20 @@ def _is_refusal(error: BaseException) -> bool:
 
 def _value(result: types.CallToolResult) -> Json:
     texts = [each.text for each in result.content if isinstance(each, types.TextContent)]
-    others = [_other(each) for each in result.content if not isinstance(each, types.TextContent)]
     data = result.structured_content
     if result.is_error:
         raise ToolError("\n".join(texts) or as_text(data or say("mcp.unexplained")))
+    blocks = [_other(each) for each in result.content if not isinstance(each, types.TextContent)]
+    images = [each for each in blocks if isinstance(each, Image)]
+    value = _without_images(data, texts, [each for each in blocks if isinstance(each, str)])
+    if not images:
+        return value
+    if value == "":
+        return images[0] if len(images) == 1 else images
+    return {"text" if isinstance(value, str) else "data": value, "images": images}
+
+
+def _without_images(data: Json, texts: list[str], others: list[str]) -> Json:
     if isinstance(data, dict) and data.keys() == {"result"}:  # how the SDKs wrap a list or string
         data = data["result"]
     if data is None:
@@ -93,12 +104,15 @@ def _parsed(text: str) -> Json:
         return text
 
 
-def _other(block: types.ContentBlock) -> str:
+def _other(block: types.ContentBlock) -> str | Image:
     if isinstance(block, types.ResourceLink):
         return f"{block.name}: {block.uri}"
     content = block.resource if isinstance(block, types.EmbeddedResource) else block
     if isinstance(content, (types.TextResourceContents, types.TextContent)):
         return content.text
     encoded = content.blob if isinstance(content, types.BlobResourceContents) else content.data
+    if (content.mime_type or "").lower().startswith("image/"):
+        with suppress(UsageError):  # too large, or of a kind that no model reads
+            return Image(f"data:,{encoded}")
     size = len(encoded.rstrip("=")) * 3 // 4
     return say("mcp.binary", kind=content.mime_type or block.type, size=size)

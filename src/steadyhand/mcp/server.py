@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import redirect_stdout, suppress
 from functools import partial
 from importlib.metadata import version
+from weakref import WeakValueDictionary
 
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
@@ -18,7 +19,7 @@ from steadyhand import Agent, Call, Decisions, Pending, Run, SteadyhandError, To
 from steadyhand.catalogue import say, user_language
 from steadyhand.guards.results.reader import reader
 from steadyhand.jsondata import JsonObject, too_deep
-from steadyhand.mcp.relay import Proposal, relay
+from steadyhand.mcp.relay import Proposal, Recalled, relay
 
 Outcome = types.CallToolResult | types.InputRequiredResult
 
@@ -38,6 +39,8 @@ class Handlers:
         self._session = f"mcp-{os.urandom(6).hex()}"
         self._waiting: dict[str, str] = {}  # a call -> its run, until the client knows the outcome
         self._asked: dict[tuple[str, str | None], Pending] = {}  # by call and request state
+        self._arriving: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._recalled = Recalled()
         self._running: set[asyncio.Task[tuple[Run, Call | None]]] = set()
 
     async def serve_stdio(self, name: str) -> None:
@@ -81,17 +84,19 @@ class Handlers:
         if asked := self._asked.get((key, params.request_state)):
             answer = (params.input_responses or {}).get(asked.id)
             return self._report(key, *await self._decide(asked, answer))
-        if run_id := self._waiting.get(key):  # a client that tries again must not write twice
-            run, call = await relay(partial(self._agent.get, run_id))
-            if run.status != "waiting":
-                return self._report(key, run, call, say("mcp.earlier"))
-        else:
-            prompt, session = say("mcp.prompt"), self._session
-            start = partial(self._agent.run, prompt, session=session, metadata=self._metadata)
-            run, call = await self._drive(start, (params.name, params.arguments or {}))
+        async with self._arriving.setdefault(key, asyncio.Lock()):  # it may be sent twice at once
+            if run_id := self._waiting.get(key):  # a client that tries again must not write twice
+                run, call = await relay(partial(self._agent.get, run_id), self._recalled)
+                if run.status != "waiting":
+                    return self._report(key, run, call, say("mcp.earlier"))
+            else:
+                prompt, session = say("mcp.prompt"), self._session
+                start = partial(self._agent.run, prompt, session=session, metadata=self._metadata)
+                run, call = await self._drive(start, (params.name, params.arguments or {}))
+                if run.pending:
+                    self._waiting[key] = run.id
         # Only someone who has checked the other system can settle an unknown outcome.
         if run.pending and run.pending[0].reason != "outcome_unknown" and _can_confirm(context):
-            self._waiting[key] = run.id
             asked = run.pending[0]
             question = _question(asked)
             if context.protocol_version in MODERN_PROTOCOL_VERSIONS:  # the client will call again
@@ -120,7 +125,7 @@ class Handlers:
         self, driving: Callable[[], Awaitable[Run]], proposed: Proposal | None = None
     ) -> tuple[Run, Call | None]:
         """A client that cancels or leaves does not cut a write in half."""
-        task = asyncio.create_task(relay(driving, proposed))
+        task = asyncio.create_task(relay(driving, self._recalled, proposed))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
@@ -135,7 +140,9 @@ class Handlers:
             return _result(say(text, id=pending.id), is_error=True)
         self._waiting.pop(key, None)
         text = "\n".join([*notes, call.shown if call else say("mcp.not_run")])
-        return _result(text, is_error=not call or call.outcome != "ok")
+        result = _result(text, is_error=not call or call.outcome != "ok")
+        result.content += map(_image, call.images if call else ())
+        return result
 
 
 def _can_confirm(context: ServerRequestContext) -> bool:
@@ -149,6 +156,13 @@ def _question(pending: Pending) -> str:
         f"\\u{ord(c):04x}" if unicodedata.category(c) in _INVISIBLE else c for c in str(pending)
     )
     return say("mcp.confirm_repeat" if pending.reason == "repeat" else "mcp.confirm", call=shown)
+
+
+def _image(url: str) -> types.ImageContent | types.ResourceLink:
+    if not url.startswith("data:"):
+        return types.ResourceLink(name="image", uri=url)
+    kind, _, data = url.removeprefix("data:").partition(";base64,")
+    return types.ImageContent(data=data, mime_type=kind)
 
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:
