@@ -199,3 +199,16 @@ def test_a_sub_agent_on_the_same_model_keeps_to_its_parents_window(server, agent
     server.play([call("ask_reader", task="Read")], *pages, then="Okay.")
     agent(reader, limits=SMALL).run_sync("Go")
     assert max(map(size, server.requests)) < 3000
+
+
+def test_a_large_result_is_cut_also_when_it_brings_on_a_summary(server, agent):
+    @tool(effect="read")
+    def read():
+        return "汉字" * 3000
+
+    server.play(then=chat)
+    talker = agent(read, limits=SMALL)
+    talk(talker, 5)
+    server.play([call("read")], then=chat)
+    talker.run_sync("Read", session="s")
+    assert any(map(is_summary, server.requests)) and max(map(size, server.requests)) < 3000

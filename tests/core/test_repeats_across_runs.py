@@ -56,3 +56,22 @@ def test_a_parent_and_its_sub_agent_do_not_both_make_one_write(server, agent, of
     server.play([ask(), add()], [add()], then="Okay.")
     run = agent(free, clerk(server, free)).run_sync("Go")
     assert office.ran == [] and run.pending[0].reason == "repeat"
+
+
+def test_an_old_turn_that_goes_on_does_not_redo_a_write_that_needs_no_approval(
+    server, agent, office
+):
+    root = agent(tool(office.add_todo, ask=lambda: False), office.send_note)
+    server.play([call("send_note", text="x")], [add()], "Okay.", [add()], then="Okay.")
+    first, _ = (root.run_sync("Go", session="s") for _ in range(2))
+    approve(root, first)
+    assert office.ran == [("add_todo", "a"), ("send_note", "x")]
+
+
+def test_a_waiting_write_is_not_redone_after_an_old_turn_made_it(server, agent, office):
+    root = agent()
+    server.play([call("send_note", text="x")], [add()], [add()], then="Okay.")
+    first, second = (root.run_sync("Go", session="s") for _ in range(2))
+    approve(root, approve(root, first))
+    approve(root, second)
+    assert office.ran == [("send_note", "x"), ("add_todo", "a")]

@@ -74,7 +74,8 @@ async def compact(run: ActiveRun, request: Request, *, refused: bool = False) ->
             summary, usage = await summarise(run, before[:cut], length, window)
             messages = _summarised(run, messages, asked, cut, summary)
     if (excess := _size(messages) - room) > 0 and fresh > asked:
-        messages[fresh:] = [_fitted(run, each, excess) for each in messages[fresh:]]
+        latest = fresh - len(before)  # from the end, since a summary has moved them
+        messages[latest:] = [_fitted(run, each, excess) for each in messages[latest:]]
     if len(messages) == len(before) and _size(messages) >= size:
         return False
     event = checkpoint(run, messages)

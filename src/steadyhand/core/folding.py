@@ -93,6 +93,7 @@ def apply(state: State, event: Event) -> State:
             call = state.questions[event.id] = calls[event.call_id]
             call.question, call.decision, call.attempt = event, None, None
             call.preview, call.in_doubt = event.preview, event.reason == "outcome_unknown"
+            call.new_when_asked = event.reason == "approval"
             state.conversation.vault.watch(event.preview)
         case Decided():
             _decided(state, state.questions[event.id], event)

@@ -47,6 +47,7 @@ class Call:
     cached: bool = False
     approved_by: str | None = None
     question: ApprovalAsked | None = None  # open, waiting for a person
+    new_when_asked: bool = False  # the person was told of no earlier call like it
     decision: Decided | None = None  # the latest
     resolved: JsonObject | None = None  # arguments that were given in other words
     preview: str | None = None

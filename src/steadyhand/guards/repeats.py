@@ -32,15 +32,17 @@ class Repeats(Guard):
             return Refusal(
                 run.say("guards.repeat_ran", result=clip(earlier.shown, 500)), "duplicate"
             )
-        if call.decision and not tool.repeatable and await _ran_in_later_turn(call, tool, run):
+        if call.approved_by and not tool.repeatable and await _ran_meanwhile(call, tool, run):
             return Refusal(run.say("guards.repeat_later"), "duplicate")
         return None
 
 
-async def _ran_in_later_turn(call: Call, tool: Tool, run: ActiveRun) -> bool:
+async def _ran_meanwhile(call: Call, tool: Tool, run: ActiveRun) -> bool:
     """While this one waited, the user may have asked again, and approved that instead."""
     if call.in_doubt:
         return False
     others = await later_calls(run.setup.journal, run.state)
+    if call.new_when_asked and call.proposed is None:  # an earlier turn may have gone on, too
+        others += twins(run, tool, call, run.state.conversation.calls.values())
     begun = [c for c in others if (c.attempts or c.in_doubt or c.ran) and c.outcome != "failed"]
     return any(twins(run, tool, replace(call, id=""), begun))
