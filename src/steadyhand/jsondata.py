@@ -1,6 +1,8 @@
 """JSON as this project reads and writes it: exact large integers, no NaN, bounded depth."""
 
+import json
 from collections.abc import Callable
+from hashlib import sha256
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -63,3 +65,8 @@ def map_strings(value: Json, change: Callable[[str], str]) -> Json:
     if isinstance(value, dict):
         return {map_strings(k, change): map_strings(v, change) for k, v in value.items()}
     return value
+
+
+def digest(value: Json) -> str:
+    """The same for equal values, whatever the order of their keys."""
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

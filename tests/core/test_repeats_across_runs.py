@@ -75,3 +75,17 @@ def test_a_waiting_write_is_not_redone_after_an_old_turn_made_it(server, agent, 
     approve(root, approve(root, first))
     approve(root, second)
     assert office.ran == [("send_note", "x"), ("add_todo", "a")]
+
+
+def test_what_an_old_turn_does_behind_a_checkpoint_is_known(server, agent, office):
+    free = tool(office.add_todo, ask=lambda: False)
+    root = agent(free, office.send_note, limits=Limits(window=3000))
+    server.play([call("send_note", text="x")], then="Okay.")
+    first = root.run_sync("Go", session="s")
+    for _ in range(15):
+        root.run_sync("Some words. " * 60, session="s")
+    server.play([add()], then="Okay.")
+    approve(root, first)
+    server.play(then=lambda request: [add()] if request.get("tools") else "A summary.")
+    assert root.run_sync("Go", session="s").pending[0].reason == "repeat"
+    assert office.ran == [("send_note", "x"), ("add_todo", "a")]

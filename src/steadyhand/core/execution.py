@@ -14,6 +14,7 @@ from steadyhand.core.events import CallFinished, Outcome, WriteStarted
 from steadyhand.core.facts import clip
 from steadyhand.core.guard import Proceed, Result
 from steadyhand.core.images import LABEL, MAX_IMAGES, found_images
+from steadyhand.core.made import note_made
 from steadyhand.core.results import UnusableResult, to_data
 from steadyhand.core.screening import bind, close, doubt, finish, logger, vet
 from steadyhand.core.state import Call
@@ -74,6 +75,9 @@ async def run_write(run: ActiveRun, call: Call) -> None:
         note = run.say("calls.edited", arguments=as_text(call.arguments))
         event.shown = f"{event.shown}\n{note}"
     finish(run, call, event)
+    await run.commit()
+    if event.outcome == "ok":
+        await note_made(run, tool, call)
 
 
 def close_write(run: ActiveRun, call: Call, outcome: Outcome) -> None:

@@ -21,6 +21,7 @@ from steadyhand.core.events import (
 )
 from steadyhand.core.facts import clip
 from steadyhand.core.limits import MAX_CALLS_PER_REPLY
+from steadyhand.core.made import was_made
 from steadyhand.core.state import Call, State
 from steadyhand.core.stream import CallEnded
 from steadyhand.core.tool import InvalidArguments, Tool
@@ -141,6 +142,7 @@ async def _seek_approval(run: ActiveRun, tool: Tool, call: Call, keywords: dict[
         earlier.ran or earlier.outcome in (None, "denied")
         for earlier in twins(run, tool, call, conversation.calls.values())
     )
+    repeat = repeat or await was_made(run, tool, call)
     try:
         if not repeat:
             allowed_by = conversation.allowed.get(tool.name)

@@ -1,14 +1,12 @@
 """Reusing the results of reads that declare a lifetime."""
 
 import asyncio
-import json
 import os
 import time
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
-from hashlib import sha256
 from pathlib import PurePath
 from uuid import UUID
 
@@ -16,7 +14,7 @@ from steadyhand.core.active import ActiveRun
 from steadyhand.core.guard import Guard, Proceed, Result
 from steadyhand.core.state import Call
 from steadyhand.guards.privacy import redact_credentials
-from steadyhand.jsondata import Json
+from steadyhand.jsondata import Json, digest
 
 # Part of every key, and changed by every write: a read that was under way meanwhile files its
 # result under a key that nobody will ask for again.
@@ -99,8 +97,3 @@ def _by_value(value: object) -> Json:
     else:
         raise TypeError(kind)
     return [kind.__module__, kind.__qualname__, content]
-
-
-def digest(value: Json) -> str:
-    """The same for equal values, whatever the order of their keys."""
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -6,6 +6,7 @@ from steadyhand.core.active import ActiveRun
 from steadyhand.core.facts import clip
 from steadyhand.core.guard import Guard, Refusal
 from steadyhand.core.journal import later_calls
+from steadyhand.core.made import was_made
 from steadyhand.core.screening import twins
 from steadyhand.core.state import Call
 from steadyhand.core.tool import Tool
@@ -43,6 +44,8 @@ async def _ran_meanwhile(call: Call, tool: Tool, run: ActiveRun) -> bool:
         return False
     others = await later_calls(run.setup.journal, run.state)
     if call.new_when_asked and call.proposed is None:  # an earlier turn may have gone on, too
+        if await was_made(run, tool, call):
+            return True
         others += twins(run, tool, call, run.state.conversation.calls.values())
     begun = [c for c in others if (c.attempts or c.in_doubt or c.ran) and c.outcome != "failed"]
     return any(twins(run, tool, replace(call, id=""), begun))

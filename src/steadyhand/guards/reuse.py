@@ -8,8 +8,8 @@ from steadyhand.core.events import Reply, ToolCall
 from steadyhand.core.guard import Guard
 from steadyhand.core.messages import Message, ModelMessage, UserMessage
 from steadyhand.core.state import Call
-from steadyhand.guards.cache import digest, owner_of
-from steadyhand.jsondata import Json, as_text
+from steadyhand.guards.cache import owner_of
+from steadyhand.jsondata import Json, as_text, digest
 
 _A_DAY = 86400.0
 _TIME_OF_DAY = (

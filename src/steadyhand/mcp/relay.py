@@ -22,10 +22,9 @@ from steadyhand import (
 )
 from steadyhand.catalogue import say
 from steadyhand.guards import Order, Selection, Truth
-from steadyhand.guards.cache import digest
 from steadyhand.guards.results.pages import TOOL as PAGING_TOOL
 from steadyhand.guards.results.reader import handle_of
-from steadyhand.jsondata import JsonObject
+from steadyhand.jsondata import JsonObject, digest
 
 Proposal = tuple[str, JsonObject]  # a tool's name, and its arguments
 
