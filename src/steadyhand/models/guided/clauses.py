@@ -75,7 +75,7 @@ def clauses_of(request: str, own_verbs: Collection[str], now: datetime) -> list[
         if (clause.asks or clause.change) and not background and len(found) < _MAX_CLAUSES:
             clause.context, statements = " ".join(statements), []
             found.append(clause)
-        elif not _FORBIDS.match(opening):
+        elif not (own_verbs and _FORBIDS.match(opening)):  # its words must select no write
             statements.append(text)
     if not found:
         return [Clause(" ".join(statements))] if statements else []

@@ -8,6 +8,7 @@ from steadyhand.core.messages import Request
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import JsonObject, map_strings
 from steadyhand.models.guided.asking import Asker
+from steadyhand.models.guided.choosing import describes
 from steadyhand.models.guided.clauses import own_words, without_dates
 from steadyhand.models.guided.parameters import Parameter
 from steadyhand.models.guided.proposals import MOST_CALLS, propose
@@ -59,7 +60,7 @@ async def fill(
     calls, missing = [], None
     for proposal in proposals:
         try:
-            arguments = _vetted(proposal, open_, said, task, change)
+            arguments = _vetted(proposal, open_, said, task, change, describes(task.text, tool))
         except Missing as error:
             missing = missing or error
             continue
@@ -139,9 +140,14 @@ def _named(text: str, kind: str, now: datetime, parameter: Parameter) -> list[st
 
 
 def _vetted(
-    proposal: JsonObject, open_: list[Parameter], said: Said, task: Task, change: str | None
+    proposal: JsonObject,
+    open_: list[Parameter],
+    said: Said,
+    task: Task,
+    change: str | None,
+    plainly_meant: bool,
 ) -> JsonObject:
-    """A read may infer a value beside others that were said; a write may not."""
+    """A read that was plainly meant may infer a value beside others that were said."""
     kept = {
         p.name: proposal[p.name]
         for p in open_
@@ -154,11 +160,10 @@ def _vetted(
         is_choice = "enum" in parameter.schema or isinstance(value, bool)
         is_prose = change == "send" and bool(kept) and parameter.is_prose
         translated = not said.text.isascii() and parameter.is_text
+        inferred = not change and (translated or (plainly_meant and bool(kept)))
         if change == "add" and texts == [parameter]:
             value = own_words(task.text, task.verb)
-        elif isinstance(value, list) or not (
-            is_choice or is_prose or (not change and (kept or translated))
-        ):
+        elif isinstance(value, list) or not (is_choice or is_prose or inferred):
             value = None
         if value is None or value == "":
             raise Missing(parameter)

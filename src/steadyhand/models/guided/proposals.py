@@ -30,7 +30,7 @@ async def propose(
     asked = f"{text} ({legend})" if any(p.moment for p in open_) else text
     question = "\n".join(filter(None, [*lines, f"Request: {asked}"]))
     # Left to choose, a small model skips an optional parameter even when its value was named.
-    required = [p.name for p in open_ if p.required or said.names_a_choice(p)]
+    required = [p.name for p in open_ if p.required or said.speaks_of(p)]
     most = MOST_CALLS if _SEVERAL.search(text) else 1
 
     async def ask(least: int, required: list[str]) -> list[JsonObject]:
@@ -57,7 +57,7 @@ async def propose(
         values = [call.get(skipped[0]) for call in fuller]
         if len(fuller) == len(calls) and all(Said(" ".join(unused)).supports(v) for v in values):
             calls = [call | {skipped[0]: value} for call, value in zip(calls, values, strict=True)]
-    return _with_shared_options(calls, open_, text)
+    return _merged(_with_shared_options(calls, open_, text))
 
 
 def _called_for(calls: list[JsonObject], said: Said) -> list[JsonObject]:
@@ -91,6 +91,18 @@ def _with_shared_options(
     optional = [p.name for p in open_ if not p.required]
     shared = {k: v for k, v in calls[0].items() if k in optional and ending.supports(v, k)}
     return [shared | call for call in calls]
+
+
+def _merged(calls: list[JsonObject]) -> list[JsonObject]:
+    """Calls that differ only in the one item of a list are one call with a longer list."""
+    first = calls[0]
+    varied = {key for call in calls for key in first | call if call.get(key) != first.get(key)}
+    if len(varied) != 1:
+        return calls
+    (key,) = varied
+    lists = [call.get(key) for call in calls]
+    items = [each[0] for each in lists if isinstance(each, list) and len(each) == 1]
+    return [first | {key: items}] if len(items) == len(calls) else calls
 
 
 def _plain_schema(node: Json) -> Json:

@@ -56,11 +56,15 @@ class Said:
             terms
         ) > 0
 
-    def names_a_choice(self, parameter: Parameter) -> bool:
-        """Whether one of its values was said: from its enum, or quoted in its description."""
-        if parameter.schema.get("type") not in ("string", None):
+    def speaks_of(self, parameter: Parameter) -> bool:
+        """Whether its two-word name was said, or a value from its enum or its description."""
+        if len(name := content(parameter.name)) > 1 and name <= self.terms:
+            return True
+        items = parameter.schema.get("items")
+        schema = items if isinstance(items, dict) else parameter.schema
+        if schema.get("type") not in ("string", None):
             return False
-        choices = parameter.schema.get("enum") or _QUOTED.findall(parameter.description)
+        choices = schema.get("enum") or _QUOTED.findall(parameter.description)
         return any(isinstance(c, str) and (t := content(c)) and t <= self.terms for c in choices)
 
     def could_fill(self, name: str, schema: JsonObject) -> bool:
