@@ -47,8 +47,8 @@ class Chooser:
         scores = dict(zip(self.tools, self.ranking.scores(plain), strict=True))
         if plain == dates.plain(
             text
-        ):  # with no day named, a word shared with "count_days" is chance
-            scores |= {tool: 0.0 for tool in self.reads if _days_needed(tool) > 1}
+        ):  # with no day named, a tool for a span of days fits by chance
+            scores |= {tool: 0.0 for tool in self.reads if _needs(tool, "date") > 1}
         writes = self._writes_for(clause, scores)
         if writes and (tool := await self._choose_write(asker, clause, writes, scores, text)):
             return tool
@@ -83,15 +83,18 @@ class Chooser:
         """The model's pick, unless the request's words or values speak for another tool."""
         plain = without_dates(text, now)
         best, leads = _best(self.reads, scores)
-        reads = self.reads
+        said: set[str] = {mention.kind for mention in dates.mentions(text, now)}
+        # With no time named, a tool that needs one is the last to think of.
+        reads = [tool for tool in self.reads if "time" in said or not _needs(tool, "time")]
+        if not reads or describes(plain, best):
+            reads = self.reads
         if (content(plain) - _READ_VERBS) & content(f"{best.name} {best.keywords}"):
-            reads = [tool for tool in reads if 2 * scores[tool] >= scores[best]]
+            reads = [tool for tool in reads if 2 * scores[tool] >= scores[best]] or [best]
         chosen = await _pick(asker, reads, scores, text)
         if scores[chosen] and describes(plain, chosen):
             return chosen
         if leads and not scores[chosen] and await _fits(asker, best, text):
             return best
-        said: set[str] = {mention.kind for mention in dates.mentions(text, now)}
         if content(" ".join(_NAME.findall(text))) & content(plain):
             said.add("text")
         takers = [tool for tool in self.reads if said <= _kinds_taken(tool)]
@@ -102,9 +105,9 @@ class Chooser:
                 return other
         searches = [t for t in self.reads if any(p.name == "query" for p in parameters_of(t))]
         unsupported = not (said or chosen in searches) and (
-            _days_needed(chosen) or not scores[chosen]
+            _needs(chosen, "date") or not scores[chosen]
         )
-        if searches and unsupported and not (_MINE.search(plain) and not _days_needed(chosen)):
+        if searches and unsupported and not (_MINE.search(plain) and not _needs(chosen, "date")):
             fits = await _fits(asker, chosen, text)
             return chosen if fits else _best(searches, scores)[0]  # a search can be about anything
         return chosen
@@ -159,6 +162,10 @@ class Chooser:
         enough_alone = kind in ("finish", "remove", "add", "other") and clause.verb not in _VAGUE
         if kind == clause.change and (enough_alone or same_subject):
             return best
+        if kind == clause.change and not text.isascii() and best.description.isascii():
+            english = str(await asker.value("translate", text, "english", {"type": "string"}))
+            if content(english) & _subject(best):
+                return best
         if await _fits(asker, best, text):
             return best
         exact = [tool for tool in writes if self._changes[tool] == clause.change]
@@ -190,8 +197,8 @@ def _subject(tool: Tool) -> set[str]:
     return content(" ".join(nouns))
 
 
-def _days_needed(tool: Tool) -> int:
-    return sum(p.required and p.moment == "date" for p in parameters_of(tool))
+def _needs(tool: Tool, moment: str) -> int:
+    return sum(p.required and p.moment == moment for p in parameters_of(tool))
 
 
 def _kinds_taken(tool: Tool) -> set[str]:
