@@ -1,0 +1,54 @@
+// The call log: filters, a chart and the newest calls.
+
+import { get } from "./api.js";
+import { chart } from "./chart.js";
+import { h } from "./dom.js";
+import { badge, button, empty, field, inBrief, page, select, table } from "./parts.js";
+import { go, link } from "./route.js";
+import { duration, moment, named, t } from "./words.js";
+
+const NEWEST = 200;
+const HOURS = { hour: 1, day: 24, week: 168 };
+const OUTCOMES =
+  "ok failed timeout invalid refused denied duplicate expired skipped unknown interrupted";
+
+function filterForm(route, tools) {
+  const all = ["", t("all")];
+  const worded = (group, values) => [all, ...values.map((each) => [each, named(group, each)])];
+  const onchange = ({ target }) => go({ ...route, [target.name]: target.value });
+  return h(
+    "div.filters",
+    { onchange },
+    field(t("tool"), select("tool", [all, ...tools.map(({ name }) => [name, name])], route.tool)),
+    field(t("outcome"), select("outcome", worded("state", OUTCOMES.split(" ")), route.outcome)),
+    field(t("period"), select("period", worded("period", Object.keys(HOURS)), route.period)),
+    route.run && button(t("all_runs"), () => go({ ...route, run: null })),
+  );
+}
+
+const line = (call) => [
+  h("a", { href: link({ view: "run", run: call.run_id }), title: t("timeline") }, moment(call.at)),
+  [h("code", {}, call.name), h("span.brief", {}, inBrief(call.arguments))],
+  badge(call.outcome),
+  call.cached ? t("cached") : duration(call.seconds),
+  call.approved_by,
+];
+
+export async function log(route) {
+  const { tool, outcome, run, period } = route;
+  const since = HOURS[period] && new Date(Date.now() - HOURS[period] * 3600e3).toISOString();
+  const filters = { tool, outcome, run, since };
+  const [calls, statistics, tools] = await Promise.all([
+    get("calls", { ...filters, last: NEWEST }),
+    get("statistics", filters),
+    get("statistics"),
+  ]);
+  const headings = [t("time"), t("call"), t("outcome"), t("latency"), t("approved_by")];
+  calls.sort((one, other) => new Date(other.at) - new Date(one.at));
+  const found = calls.length > 0 && [
+    chart(statistics),
+    h("div.calls.card", {}, table(headings, calls.map(line))),
+    calls.length === NEWEST && h("p.muted", {}, t("only_newest", { count: NEWEST })),
+  ];
+  return page(t("log"), t("log_lead"), filterForm(route, tools), found || empty(t("log_empty")));
+}
