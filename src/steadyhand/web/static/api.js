@@ -1,6 +1,6 @@
 // The JSON API and its event streams. Addresses are relative, so the app can be mounted anywhere.
 
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 const TOKEN = `steadyhand.token.${location.pathname}`;
 const RETRY_MS = 1000;
@@ -21,8 +21,8 @@ class ApiError extends Error {
 }
 
 async function send(path, options) {
-  const token = localStorage.getItem(TOKEN);
-  const headers = { Authorization: `Bearer ${token}`, ...options.headers };
+  const Authorization = `Bearer ${localStorage.getItem(TOKEN)}`;
+  const headers = { Authorization, "Accept-Language": language, ...options.headers };
   let response;
   try {
     response = await fetch(`api/${path}`, { ...options, headers });

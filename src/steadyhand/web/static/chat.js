@@ -2,7 +2,7 @@
 
 import { get, news, post, tell } from "./api.js";
 import { forget, h, remembered } from "./dom.js";
-import { button, once } from "./parts.js";
+import { button, complain, once } from "./parts.js";
 import { note } from "./route.js";
 import { Turn } from "./turn.js";
 import { t } from "./words.js";
@@ -81,6 +81,7 @@ export async function chat({ session }, { me, signal }) {
     for (const turn of turns) {
       const decided = turn.run.pending.some((each) => !waiting.has(each.id));
       if (decided && detail.askedAt > turn.updatedAt) turn.follow();
+      else if (turn.run.status === "running" && !turn.following) turn.lookAgain().catch(complain);
     }
   }
   const followResumed = ({ detail }) => turns.find((turn) => turn.run.id === detail)?.follow();

@@ -6,7 +6,11 @@ import { button, iconButton, page, rows } from "./parts.js";
 import { go } from "./route.js";
 import { dayName, t } from "./words.js";
 
-const hours = ({ time, end }) => (time ? [time, end].filter(Boolean).join("–") : t("all_day"));
+function hours({ date, time, end, end_date }) {
+  if (!time) return t("all_day");
+  const [from, until] = end_date ? [date, end_date].map((each) => `${each.slice(5)} `) : ["", ""];
+  return end ? `${from}${time}–${until}${end}` : time;
+}
 
 const event = (each) =>
   h(

@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { fill, forget, h, remembered } from "./dom.js";
-import { badge, empty, field, once, page, rows, toast } from "./parts.js";
+import { badge, button, empty, field, once, page, rows, toast } from "./parts.js";
 import { t } from "./words.js";
 
 function editable(draft, redraw) {
@@ -41,14 +41,17 @@ function editable(draft, redraw) {
   );
 }
 
-const settled = ({ id, to, subject, status }) =>
-  h(
-    "li",
-    {},
-    h("span.grow", {}, subject, h("small", {}, to),
-      status === "unknown" && h("small", {}, t("send_unknown", { id }))),
-    badge(status),
-  );
+function settled({ id, to, subject, status }, redraw) {
+  async function sendAgain() {
+    await post(`drafts/${id}/send?again=true`);
+    toast(t("sent"));
+    redraw();
+  }
+  const inDoubt = status === "unknown";
+  const notes = [to, inDoubt && t("send_unknown")].map((text) => text && h("small", {}, text));
+  const again = inDoubt && button(t("send_again"), sendAgain);
+  return h("li", {}, h("span.grow", {}, subject, notes), badge(status), again);
+}
 
 export async function drafts(_, { redraw }) {
   const all = await get("drafts");
@@ -58,6 +61,6 @@ export async function drafts(_, { redraw }) {
     t("drafts"),
     t("drafts_lead"),
     open.length ? open.map((each) => editable(each, redraw)) : empty(t("drafts_empty")),
-    others.length > 0 && rows(others.map(settled)),
+    others.length > 0 && rows(others.map((each) => settled(each, redraw))),
   );
 }

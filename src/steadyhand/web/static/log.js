@@ -44,10 +44,9 @@ export async function log(route) {
     get("statistics"),
   ]);
   const headings = [t("time"), t("call"), t("outcome"), t("latency"), t("approved_by")];
-  calls.sort((one, other) => new Date(other.at) - new Date(one.at));
   const found = calls.length > 0 && [
     chart(statistics),
-    h("div.calls.card", {}, table(headings, calls.map(line))),
+    h("div.log.card", {}, table(headings, calls.map(line).reverse())),
     calls.length === NEWEST && h("p.muted", {}, t("only_newest", { count: NEWEST })),
   ];
   return page(t("log"), t("log_lead"), filterForm(route, tools), found || empty(t("log_empty")));

@@ -60,6 +60,15 @@ export class Turn {
     this.redraw(() => this.#draw());
   }
 
+  /** Catches up with a run that goes on in another process, which sends no events here. */
+  async lookAgain() {
+    const run = await get(runPath(this.run.id));
+    if (this.following || run.status === "running") return;
+    this.#error = null;
+    this.#adopt(run);
+    this.redraw(() => this.#draw());
+  }
+
   async #goOn() {
     await post(`${runPath(this.run.id)}/resume`, { wait: false });
     this.follow();
@@ -109,7 +118,7 @@ export class Turn {
         this.#showCall(id, { arguments: parse(event.delta) });
         break;
       case "TOOL_CALL_RESULT":
-        this.#showCall(id, { result: event.content, outcome: event.outcome });
+        this.#showCall(id, { result: event.content, ...event.metadata });
         break;
       case "CUSTOM":
         if (event.name === "reset") this.#text = "";
