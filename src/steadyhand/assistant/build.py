@@ -15,9 +15,13 @@ from steadyhand.toolkits.memory import Memory
 
 
 def build_agent(home: Home, choices: Choices, store: Path | None = None) -> Agent:
-    settings, model = home.settings, None if choices.relayed else build_model(home, choices)
+    model = None if choices.relayed else build_model(home, choices)
     drop_keys()
-    tools = with_built_in(own_tools(choices), built_in_tools(home))
+    return assemble(home, model, own_tools(choices), store)
+
+
+def assemble(home: Home, model: Model | None, own: list[Tool], store: Path | None = None) -> Agent:
+    settings, tools = home.settings, with_built_in(own, built_in_tools(home))
     if model is None:
         from steadyhand.mcp import relay_agent
 

@@ -18,6 +18,7 @@ from steadyhand.cli.translation import translate_click
 _COMMANDS = {
     "chat": "conversation",
     "ask": "conversation",
+    "serve": "serve",
     "pending": "approvals",
     "approve": "approvals",
     "deny": "approvals",

@@ -36,14 +36,22 @@ def export(state: State) -> list[JsonObject]:
     return messages
 
 
+def as_shown(state: State) -> list[JsonObject]:
+    """As the model reads them: masked, and with our notes."""
+    messages = state.conversation.messages
+    return [each for message in messages for each in _exported(state, message, masked=True)]
+
+
 def _said(role: str, content: Json) -> JsonObject:
     return {"role": role, "content": content}
 
 
-def _exported(state: State, message: Message) -> Iterator[JsonObject]:
-    reveal = state.conversation.vault.reveal
+def _exported(state: State, message: Message, masked: bool = False) -> Iterator[JsonObject]:
+    def reveal(value: Json) -> Json:
+        return value if masked else state.conversation.vault.reveal(value)
+
     if isinstance(message, UserMessage):
-        text = reveal(message.text or message.note)
+        text = message.content if masked else reveal(message.text or message.note)
         images = [{"type": "image_url", "image_url": {"url": url}} for url in message.images]
         yield _said("user", [{"type": "text", "text": text}, *images] if images else text)
     elif isinstance(message, ModelMessage):

@@ -9,8 +9,11 @@ from typing import Any, TypedDict, Unpack
 
 import sqlalchemy as sa
 
+from steadyhand.core import state as states
 from steadyhand.core.driver import look_up
-from steadyhand.core.events import Effect, Outcome
+from steadyhand.core.events import Effect, Outcome, RunFinished
+from steadyhand.core.exchange import as_shown
+from steadyhand.core.family import all_calls
 from steadyhand.core.journal import load
 from steadyhand.core.timeline import Entry, timeline
 from steadyhand.core.views import Run, view
@@ -27,7 +30,7 @@ class Filters(TypedDict, total=False):
     run: str | None
     tool: str | None
     outcome: str | None
-    user: str | None
+    user: str | None  # "" for the runs that name no user
     since: datetime | None
     until: datetime | None
 
@@ -66,6 +69,13 @@ class Conversation:
     opening: str  # its first request
 
 
+@dataclass(slots=True, frozen=True)
+class Turn:
+    prompt: str
+    run: Run
+    calls: list[states.Call]  # all that have an outcome, refused and denied ones too
+
+
 class Log:
     """The record of a store. Its methods block; personal data is masked except in a `Run`."""
 
@@ -75,6 +85,42 @@ class Log:
 
     def run(self, run_id: str) -> Run:
         return view(run_blocking(look_up(self._journal, run_id)))
+
+    def turn(self, run_id: str) -> Turn:
+        return _turn(run_blocking(look_up(self._journal, run_id)))
+
+    def turns(
+        self, last: int, user: str | None = None, session: str | None = None, *, open: bool = False
+    ) -> Iterator[Turn]:
+        """The user's latest runs, oldest first; with `open`, only those of `open_runs`."""
+        query = sa.select(runs.c.id).where(runs.c.user_name == user, runs.c.root.is_(None))
+        if session is not None:
+            query = query.where(runs.c.session == session)
+        if open:
+            query = query.where(runs.c.open == sa.true())
+        with self._database.reading() as connection:
+            ids = connection.scalars(query.order_by(runs.c.number.desc()).limit(last)).all()
+        vault = None
+        for run_id in reversed(ids):
+            # Of the turns before it, a finished run needs only the placeholders.
+            stored = [] if vault is None else run_blocking(self._journal.read(run_id))
+            if vault is not None and stored and isinstance(stored[-1], RunFinished):
+                state = states.fold(run_id, stored, states.Conversation(vault=vault))
+            else:
+                state = run_blocking(look_up(self._journal, run_id))
+            vault = None if session is None or open else state.conversation.vault
+            yield _turn(state)
+
+    def root_of(self, run_id: str, user: str | None) -> str | None:
+        """The outermost run of this one, or None unless it is the user's."""
+        query = sa.select(sa.func.coalesce(runs.c.root, runs.c.id))
+        query = query.where(runs.c.id == well_formed(run_id), runs.c.user_name == user)
+        with self._database.reading() as connection:
+            return connection.scalar(query)
+
+    def shown(self, run_id: str) -> list[JsonObject]:
+        """The conversation up to this run's end as the model read it, as OpenAI-style messages."""
+        return as_shown(run_blocking(load(self._journal, run_id)))
 
     def open_runs(self) -> Iterator[Run]:
         """Runs with a write that waits, or that was approved and has no result; newest first."""
@@ -180,6 +226,11 @@ class Log:
         return pruned
 
 
+def _turn(state: states.State) -> Turn:
+    ended = [call for call in all_calls(state) if call.outcome and not call.plans]
+    return Turn(state.conversation.vault.reveal(state.start.prompt), view(state), ended)
+
+
 def _families(run_ids: Sequence[str]) -> sa.Select[Any]:
     return sa.select(runs.c.id).where(runs.c.id.in_(run_ids) | runs.c.root.in_(run_ids))
 
@@ -191,6 +242,8 @@ def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
             continue
         if name == "run":
             yield calls.c.run_id.in_(_families([well_formed(str(value))]))
+        elif name == "user" and value == "":
+            yield calls.c.user_name.is_(None)
         elif name in columns:
             yield calls.c[columns[name]] == well_formed(str(value))
         elif name in ("since", "until"):

@@ -79,6 +79,16 @@ class RoomList:
         with self._store.reading() as connection:
             return [_row(r, zone) for r in connection.execute(query.order_by(_bookings.c.starts))]
 
+    def occupancy(self, user: str | None, zone: dt.tzinfo | None, within: Slot) -> list[Row]:
+        """Everyone's bookings, without who made them or what for."""
+        query = _named_bookings.where(*_overlapping(within)).order_by(_bookings.c.starts)
+        with self._store.reading() as connection:
+            return [
+                {"room": each.name, "mine": each.user_name == (user or "")}
+                | Slot(each.starts, each.ends).fields(zone)
+                for each in connection.execute(query)
+            ]
+
     def add_room(self, name: str, capacity: int) -> None:
         """For a room that exists, this changes its capacity."""
         name = name.strip()
