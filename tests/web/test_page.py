@@ -163,6 +163,13 @@ def test_the_dialog_shows_hidden_characters(page, server):
     expect(page.locator("dialog dd").first).to_have_text("Pay U+202EevilU+200B")
 
 
+def test_a_date_can_be_typed(page):
+    visit(page, "Calendar and rooms")
+    page.get_by_label("Date").press_sequentially("05052031", delay=50)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Monday, May 5, 2031")).to_be_visible()
+
+
 def test_chinese_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     press(page, "Menu")

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { button, iconButton, page, rows } from "./parts.js";
+import { button, dateInput, iconButton, page, rows } from "./parts.js";
 import { go } from "./route.js";
 import { dayName, t } from "./words.js";
 
@@ -43,12 +43,11 @@ export async function day(route, { me }) {
   const show = (other) => go({ view: "day", date: other });
   const shift = (days) => () =>
     show(new Date(Date.parse(date) + days * 86400e3).toISOString().slice(0, 10));
-  const picker = { type: "date", name: "date", value: date, "aria-label": t("date") };
   const controls = h(
-    "div.filters",
+    "div.filters.days",
     {},
     iconButton("previous", t("previous_day"), shift(-1)),
-    h("input", { ...picker, onchange: ({ target }) => show(target.value) }),
+    dateInput(date, show),
     iconButton("next", t("next_day"), shift(1)),
     button(t("today"), () => show(null)),
   );

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { chart } from "./chart.js";
 import { h } from "./dom.js";
-import { badge, button, empty, field, inBrief, page, select, table } from "./parts.js";
+import { badge, button, empty, filter, inBrief, page, table } from "./parts.js";
 import { go, link } from "./route.js";
 import { duration, moment, named, t } from "./words.js";
 
@@ -13,15 +13,13 @@ const OUTCOMES =
   "ok failed timeout invalid refused denied duplicate expired skipped unknown interrupted";
 
 function filterForm(route, tools) {
-  const all = ["", t("all")];
-  const worded = (group, values) => [all, ...values.map((each) => [each, named(group, each)])];
-  const onchange = ({ target }) => go({ ...route, [target.name]: target.value });
+  const worded = (group, values) => values.map((each) => [each, named(group, each)]);
   return h(
     "div.filters",
-    { onchange },
-    field(t("tool"), select("tool", [all, ...tools.map(({ name }) => [name, name])], route.tool)),
-    field(t("outcome"), select("outcome", worded("state", OUTCOMES.split(" ")), route.outcome)),
-    field(t("period"), select("period", worded("period", Object.keys(HOURS)), route.period)),
+    {},
+    filter(route, "tool", tools.map(({ name }) => [name, name])),
+    filter(route, "outcome", worded("state", OUTCOMES.split(" "))),
+    filter(route, "period", worded("period", Object.keys(HOURS))),
     route.run && button(t("all_runs"), () => go({ ...route, run: null })),
   );
 }

@@ -2,7 +2,8 @@
 
 import { asText, fill, h, visible } from "./dom.js";
 import { icon } from "./icons.js";
-import { named } from "./words.js";
+import { go } from "./route.js";
+import { named, t } from "./words.js";
 
 const TOAST_MS = 6000;
 const TONES = {
@@ -50,10 +51,28 @@ export function badge(state) {
 
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
-/** `options` holds [value, label] pairs. */
-export function select(name, options, chosen = "") {
-  const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
-  return h("select", { name }, options.map(option));
+/** A choice that is kept in the address. `options` holds [value, label] pairs. */
+export function filter(route, name, options) {
+  const option = ([value, label]) => h("option", { value, selected: value === route[name] }, label);
+  const onchange = ({ target }) => go({ ...route, [name]: target.value });
+  return field(t(name), h("select", { name, onchange }, [["", t("all")], ...options].map(option)));
+}
+
+/** A picked date counts at once; a typed one on Enter or on leaving, when it is whole. */
+export function dateInput(value, pick) {
+  let typing = false;
+  const settle = () => input.value !== (value ?? "") && pick(input.value);
+  const input = h("input", {
+    type: "date",
+    name: "date",
+    value,
+    "aria-label": t("date"),
+    onkeydown: ({ key }) => (key === "Enter" ? settle() : (typing = true)),
+    onkeyup: () => (typing = false),
+    onchange: () => typing || settle(),
+    onblur: settle,
+  });
+  return input;
 }
 
 export const page = (title, lead, ...content) =>

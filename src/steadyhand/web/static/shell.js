@@ -37,7 +37,8 @@ export function markCurrent() {
 }
 
 async function listConversations() {
-  const entry = ({ session, opening }) => h("a", { href: link({ view: "chat", session }) }, opening);
+  const entry = ({ session, opening }) =>
+    h("a", { href: link({ view: "chat", session }) }, opening);
   const found = await get("conversations").catch(() => null); // if not, the list stays as it is
   if (!found) return;
   fill(conversations, found.length > 0 && h("h2", {}, t("conversations")), found.map(entry));

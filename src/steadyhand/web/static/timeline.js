@@ -19,10 +19,14 @@ function step(entry, start) {
   return h("li", { "data-stage": entry.stage }, head, h("pre", { tabindex: 0 }, entry.text));
 }
 
-function message({ role, content, ...rest }) {
-  const parts = [content, Object.keys(rest).length > 0 && rest].filter(Boolean);
-  const text = parts.map(asText).join("\n");
-  return h("li", {}, h("strong", {}, named("role", role)), h("pre", { tabindex: 0 }, text));
+function message({ role, content, tool_calls, tool_call_id }) {
+  const calls = (tool_calls ?? []).map(({ id, function: call }) => [
+    h("small", {}, id),
+    h("pre", {}, `${call.name} ${call.arguments}`),
+  ]);
+  const text = content && h("pre", { tabindex: 0 }, asText(content));
+  const body = h("div", {}, tool_call_id && h("small", {}, tool_call_id), text, calls);
+  return h("li", {}, h("strong", {}, named("role", role)), body);
 }
 
 export async function timeline({ run: id }) {
