@@ -116,7 +116,8 @@ class Log:
         query = sa.select(sa.func.coalesce(runs.c.root, runs.c.id))
         query = query.where(runs.c.id == well_formed(run_id), runs.c.user_name == user)
         with self._database.reading() as connection:
-            return connection.scalar(query)
+            root: str | None = connection.scalar(query)
+        return root
 
     def shown(self, run_id: str) -> list[JsonObject]:
         """The conversation up to this run's end as the model read it, as OpenAI-style messages."""

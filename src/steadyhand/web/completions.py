@@ -33,7 +33,7 @@ class CompletionRequest(BaseModel):
 
 
 class _Address(BaseModel):
-    url: Annotated[str, Field(pattern="^(data:|https?://)")]  # never a file of ours
+    url: Annotated[str, Field(pattern=r"^(data:|https?://[^\x00-\x1f]+$)")]  # never a path
 
 
 class _ImagePart(BaseModel):

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -43,14 +43,16 @@ class Stretch:
         self._cancelled = False
         self._add(self._translator.started())
 
-    async def perform(self, account: Account, events: AsyncIterator[StreamEvent] | None) -> None:
+    async def perform(self, account: Account, events: AsyncIterator[StreamEvent]) -> None:
         try:
-            if events:
+            if not self._cancelled:
                 self._reading = asyncio.create_task(self._read(events))
                 await asyncio.wait([self._reading])
                 if not self._reading.cancelled():
                     self._reading.result()
             if self._cancelled:
+                if isinstance(events, AsyncGenerator):  # it may not have been read at all
+                    await events.aclose()
                 await account.agent.cancel(self.run_id)
             self.finish(await look_up(account, self.run_id))
         except SteadyhandError as error:
@@ -105,8 +107,6 @@ class Stretch:
     async def _read(self, events: AsyncIterator[StreamEvent]) -> None:
         async for event in events:
             self._add(self._translator.translate(event))
-            if self._cancelled:  # before this task was there to be cancelled
-                await events.aclose()  # type: ignore[attr-defined]
 
     def _add(self, events: Iterable[JsonObject]) -> None:
         before = len(self._frames)
@@ -143,7 +143,7 @@ class Stretches:
         return self.launch(Stretch(first.run_id, session), account, events)
 
     def launch(
-        self, stretch: Stretch, account: Account, events: AsyncIterator[StreamEvent] | None
+        self, stretch: Stretch, account: Account, events: AsyncIterator[StreamEvent]
     ) -> Stretch:
         self._forget(stretch.run_id)
         self._live[stretch.run_id] = stretch
@@ -153,7 +153,7 @@ class Stretches:
         return stretch
 
     async def _perform(
-        self, stretch: Stretch, account: Account, events: AsyncIterator[StreamEvent] | None
+        self, stretch: Stretch, account: Account, events: AsyncIterator[StreamEvent]
     ) -> None:
         await stretch.perform(account, events)
         self._ended[stretch.run_id] = self._live.pop(stretch.run_id)
