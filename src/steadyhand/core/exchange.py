@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.checkpoint import checkpoint
@@ -12,6 +13,7 @@ from steadyhand.core.limits import MAX_RESULT_BYTES
 from steadyhand.core.messages import CallResult, Message, ModelMessage, ResultsMessage, UserMessage
 from steadyhand.core.state import Call, State, close_turn
 from steadyhand.core.summary import summary_note
+from steadyhand.core.vault import Vault
 from steadyhand.errors import UsageError
 from steadyhand.jsondata import (
     Json,
@@ -36,22 +38,23 @@ def export(state: State) -> list[JsonObject]:
     return messages
 
 
-def as_shown(state: State) -> list[JsonObject]:
+def as_shown(state: State) -> Iterator[JsonObject]:
     """As the model reads them: masked, and with our notes."""
-    messages = state.conversation.messages
-    return [each for message in messages for each in _exported(state, message, masked=True)]
+    masked = replace(state, conversation=replace(state.conversation, vault=Vault()))
+    for message in state.conversation.messages:
+        if isinstance(message, UserMessage):
+            message = UserMessage(message.content, images=message.images)
+        yield from _exported(masked, message)
 
 
 def _said(role: str, content: Json) -> JsonObject:
     return {"role": role, "content": content}
 
 
-def _exported(state: State, message: Message, masked: bool = False) -> Iterator[JsonObject]:
-    def reveal(value: Json) -> Json:
-        return value if masked else state.conversation.vault.reveal(value)
-
+def _exported(state: State, message: Message) -> Iterator[JsonObject]:
+    reveal = state.conversation.vault.reveal
     if isinstance(message, UserMessage):
-        text = message.content if masked else reveal(message.text or message.note)
+        text = reveal(message.text or message.note)
         images = [{"type": "image_url", "image_url": {"url": url}} for url in message.images]
         yield _said("user", [{"type": "text", "text": text}, *images] if images else text)
     elif isinstance(message, ModelMessage):

@@ -78,6 +78,13 @@ async def load(journal: Journal, run_id: str) -> State:
     return state
 
 
+async def load_after(journal: Journal, run_id: str, earlier: State) -> State:
+    """The turn after `earlier`, only to be looked at: it has no history but the placeholders."""
+    events = await journal.read(run_id)
+    with _sound(run_id):
+        return fold(run_id, events, Conversation(vault=earlier.conversation.vault))
+
+
 async def catch_up(journal: Journal, state: State) -> None:
     """Apply what others appended while we did not hold the run."""
     for event in await journal.read(state.id, state.length):

@@ -9,12 +9,12 @@ from typing import Any, TypedDict, Unpack
 
 import sqlalchemy as sa
 
-from steadyhand.core import state as states
 from steadyhand.core.driver import look_up
-from steadyhand.core.events import Effect, Outcome, RunFinished
+from steadyhand.core.events import Effect, Outcome
 from steadyhand.core.exchange import as_shown
 from steadyhand.core.family import all_calls
-from steadyhand.core.journal import load
+from steadyhand.core.journal import load, load_after
+from steadyhand.core.state import Call, State
 from steadyhand.core.timeline import Entry, timeline
 from steadyhand.core.views import Run, view
 from steadyhand.errors import StoreError, UsageError
@@ -73,7 +73,7 @@ class Conversation:
 class Turn:
     prompt: str
     run: Run
-    calls: list[states.Call]  # all that have an outcome, refused and denied ones too
+    calls: list[Call]  # all that have an outcome, refused and denied ones too
 
 
 class Log:
@@ -100,15 +100,13 @@ class Log:
             query = query.where(runs.c.open == sa.true())
         with self._database.reading() as connection:
             ids = connection.scalars(query.order_by(runs.c.number.desc()).limit(last)).all()
-        vault = None
+        state = None
         for run_id in reversed(ids):
-            # Of the turns before it, a finished run needs only the placeholders.
-            stored = [] if vault is None else run_blocking(self._journal.read(run_id))
-            if vault is not None and stored and isinstance(stored[-1], RunFinished):
-                state = states.fold(run_id, stored, states.Conversation(vault=vault))
-            else:
+            # Loading each turn with all those before it would take quadratic time.
+            follows = state if session is not None and not open else None
+            state = follows and run_blocking(load_after(self._journal, run_id, follows))
+            if state is None or state.end is None:
                 state = run_blocking(look_up(self._journal, run_id))
-            vault = None if session is None or open else state.conversation.vault
             yield _turn(state)
 
     def root_of(self, run_id: str, user: str | None) -> str | None:
@@ -121,7 +119,7 @@ class Log:
 
     def shown(self, run_id: str) -> list[JsonObject]:
         """The conversation up to this run's end as the model read it, as OpenAI-style messages."""
-        return as_shown(run_blocking(load(self._journal, run_id)))
+        return list(as_shown(run_blocking(load(self._journal, run_id))))
 
     def open_runs(self) -> Iterator[Run]:
         """Runs with a write that waits, or that was approved and has no result; newest first."""
@@ -227,7 +225,7 @@ class Log:
         return pruned
 
 
-def _turn(state: states.State) -> Turn:
+def _turn(state: State) -> Turn:
     ended = [call for call in all_calls(state) if call.outcome and not call.plans]
     return Turn(state.conversation.vault.reveal(state.start.prompt), view(state), ended)
 

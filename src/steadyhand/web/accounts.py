@@ -1,5 +1,6 @@
 """Who is asking, and what is theirs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,7 @@ class Account:
     timezone: str | None = None
     metadata: JsonObject = field(default_factory=dict)  # stored with each run
     data: "Data | None" = None  # only the assistant has it
+    resumer: Callable[[JsonObject], Agent] | None = None  # for a stored run, by its metadata
 
     def __post_init__(self) -> None:
         if self.user is not None:

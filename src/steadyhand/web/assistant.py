@@ -7,12 +7,12 @@ from fastapi import FastAPI
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
-from steadyhand import Log, UsageError
+from steadyhand import Agent, Log, UsageError
 from steadyhand.assistant.build import assemble, build_model, drop_keys, own_tools
 from steadyhand.assistant.choices import Choices
 from steadyhand.assistant.guests import GuestHome
 from steadyhand.assistant.home import Home
-from steadyhand.jsondata import dumps
+from steadyhand.jsondata import JsonObject, dumps
 from steadyhand.web import data
 from steadyhand.web.accounts import Account, check_name
 from steadyhand.web.app import TOKEN, app_for
@@ -24,16 +24,27 @@ def assistant_app(
     model, chosen = build_model(home, choices), choices.under(home.settings)
     drop_keys()
     tools, accounts = own_tools(choices), {}
+    agent, name = assemble(home, model, tools), chosen.model or "local"
+
+    def resumer(metadata: JsonObject) -> Agent:
+        """The owner's runs may have begun elsewhere, and must reach no model but their own."""
+        if metadata.get("mcp_call"):
+            return assemble(home, None, tools)
+        if (began_with := metadata.get("assistant", {}).get("model") or name) != name:
+            raise UsageError("web.other_model", model=began_with)
+        return agent
+
     for user, token in tokens.items():
         theirs = home if user is None else GuestHome(home.demo)
         accounts[token] = Account(
             user,
-            assemble(theirs, model, tools),
+            agent if user is None else assemble(theirs, model, tools),
             Log(theirs.runs),
-            chosen.model or "local",
+            name,
             theirs.settings.timezone,
             chosen.metadata(),
             data.Data(theirs),
+            resumer if user is None else None,
         )
     return app_for(accounts, hosts, [data.router])
 

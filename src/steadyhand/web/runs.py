@@ -56,14 +56,16 @@ async def resume_run(
 ) -> Accepted:
     """Decide waiting writes, or go on after a failure. Safe to repeat."""
     decisions: Any = given.model_dump(exclude={"wait"}, exclude_defaults=True)
-    run = await look_up(account, run_id)
+    turn = await run_in_threadpool(account.log.turn, run_id)
+    run = Run.of(turn)
     while (stretch := running.live(run_id)) and decisions and stretch.cause != decisions:
         await stretch.over()
         run = await look_up(account, run_id)
     if stretch is None and run.status in _ENDED:
         stretch = _from_store(run)
     elif stretch is None:
-        events = account.agent.resume_stream(run_id, **decisions)
+        agent = account.resumer(turn.run.metadata) if account.resumer else account.agent
+        events = agent.resume_stream(run_id, **decisions)
         stretch = running.launch(Stretch(run_id, run.session, decisions), account, events)
     if decisions:  # so that a faulty edit is refused here, not only in the stream
         await stretch.under_way(2)
