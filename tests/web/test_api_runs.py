@@ -6,7 +6,6 @@ from ag_ui.core import Event
 from pydantic import TypeAdapter
 
 from steadyhand import Agent
-from steadyhand.mcp.relay import relay, relay_agent
 from steadyhand.toolkits.todos import Todos
 from tests.cli.command import as_json, titles
 from tests.scripted import Raw, call, chunk
@@ -171,19 +170,16 @@ def test_a_conversation_is_listed_with_real_values_and_shown_masked(api, model):
 
 async def test_a_run_from_elsewhere_never_reaches_the_servers_model(api, model, shared_site):
     store, tools = shared_site.home / "runs.db", Todos(shared_site.home / "data.db")
-    model.play(add("Private"))
+    model.play(add("Private"), add("By MCP"))
     other = Agent(model.model(), [tools], store=store)
     private = await other.run("Add a todo", metadata={"assistant": {"model": "local"}})
-    served, arguments = relay_agent(tools, store), {"title": "By MCP", "date": "2031-05-06"}
-    relayed, _ = await relay(
-        lambda: served.run("add_todo", metadata={"mcp_call": True}), ("add_todo", arguments)
-    )
+    relayed = await other.run("Add a todo", metadata={"mcp_call": True})
     refused, done = (
         resume(api, {"id": run.id}, approve=[run.pending[0].id]).json()
         for run in (private, relayed)
     )
     assert (refused["error"]["code"], done["status"]) == ("web.other_model", "done")
-    assert len(model.requests) == 1 and "By MCP" in todos(api) and "Private" not in todos(api)
+    assert len(model.requests) == 2 and "By MCP" in todos(api) and "Private" not in todos(api)
 
 
 def test_a_restart_loses_nothing_and_the_command_line_can_approve(site, server):
