@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from steadyhand.core.active import ActiveRun
 from steadyhand.core.checkpoint import checkpoint
@@ -13,6 +14,7 @@ from steadyhand.core.limits import MAX_RESULT_BYTES
 from steadyhand.core.messages import CallResult, Message, ModelMessage, ResultsMessage, UserMessage
 from steadyhand.core.state import Call, State
 from steadyhand.core.summary import summary_note
+from steadyhand.core.vault import Vault
 from steadyhand.errors import UsageError
 from steadyhand.jsondata import (
     Json,
@@ -38,6 +40,15 @@ def export(state: State) -> list[JsonObject]:
         # As the assistant's words, which an import masks again.
         messages[:0] = [_said("user", "…"), _said("assistant", note)]
     return messages
+
+
+def as_shown(state: State) -> Iterator[JsonObject]:
+    """As the model reads them: masked, and with our notes."""
+    masked = replace(state, conversation=replace(state.conversation, vault=Vault()))
+    for message in state.conversation.messages:
+        if isinstance(message, UserMessage):
+            message = UserMessage(message.content, images=message.images)
+        yield from _exported(masked, message)
 
 
 def _said(role: str, content: Json) -> JsonObject:
