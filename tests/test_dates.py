@@ -118,9 +118,10 @@ def test_mentions_in_a_sentence():
 
 
 PIECES = "明天|下|周|五|十|点|半|月|日|年|后|9999|0|12|31|:|-|/|in|days|pm|may|at|next"
+pieces = st.sampled_from([*PIECES.split("|"), " "]) | st.text(max_size=2)
 
 
-@given(st.lists(st.sampled_from([*PIECES.split("|"), " "]) | st.text(max_size=2), max_size=8).map("".join))
+@given(st.lists(pieces, max_size=8).map("".join))
 def test_any_text_is_read_or_called_unclear(text):
     assert all(each.text for each in mentions(text, NOW))
     with suppress(Unclear):

@@ -5,22 +5,15 @@ from typing import Literal
 
 import pytest
 
-from steadyhand import Agent, ModelError, UsageError, tool
-from steadyhand.models.embedded import start
+from steadyhand import Agent, tool
 
 pytestmark = pytest.mark.model
 
-MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PENDING = ["Send the report", "准备周会材料"]
 
 
 @pytest.fixture
-async def agent(unavailable):
-    try:
-        await start(MODEL)
-    except (ModelError, UsageError) as error:
-        unavailable(str(error))
-
+def agent(real_model):
     @tool(effect="read")
     def get_todo_items(
         date: datetime.date, status: Literal["pending", "done"] | None = None
@@ -37,7 +30,7 @@ async def agent(unavailable):
         """Add a todo."""
         return "Added."
 
-    return Agent(MODEL, tools=[get_todo_items, add_todo])
+    return Agent(real_model, tools=[get_todo_items, add_todo])
 
 
 async def test_reads_in_both_languages_after_small_talk(agent):
