@@ -48,7 +48,7 @@ class Chooser:
         if plain == dates.plain(
             text
         ):  # with no day named, a tool for a span of days fits by chance
-            scores |= {tool: 0.0 for tool in self.reads if _needs(tool, "date") > 1}
+            scores |= {tool: 0.0 for tool in self.reads if _days_needed(tool) > 1}
         writes = self._writes_for(clause, scores)
         if writes and (tool := await self._choose_write(asker, clause, writes, scores, text)):
             return tool
@@ -84,12 +84,9 @@ class Chooser:
         plain = without_dates(text, now)
         best, leads = _best(self.reads, scores)
         said: set[str] = {mention.kind for mention in dates.mentions(text, now)}
-        # With no time named, a tool that needs one is the last to think of.
-        reads = [tool for tool in self.reads if "time" in said or not _needs(tool, "time")]
-        if not reads or describes(plain, best):
-            reads = self.reads
+        reads = self.reads
         if (content(plain) - _READ_VERBS) & content(f"{best.name} {best.keywords}"):
-            reads = [tool for tool in reads if 2 * scores[tool] >= scores[best]] or [best]
+            reads = [tool for tool in reads if 2 * scores[tool] >= scores[best]]
         chosen = await _pick(asker, reads, scores, text)
         if scores[chosen] and describes(plain, chosen):
             return chosen
@@ -105,9 +102,9 @@ class Chooser:
                 return other
         searches = [t for t in self.reads if any(p.name == "query" for p in parameters_of(t))]
         unsupported = not (said or chosen in searches) and (
-            _needs(chosen, "date") or not scores[chosen]
+            _days_needed(chosen) or not scores[chosen]
         )
-        if searches and unsupported and not (_MINE.search(plain) and not _needs(chosen, "date")):
+        if searches and unsupported and not (_MINE.search(plain) and not _days_needed(chosen)):
             fits = await _fits(asker, chosen, text)
             return chosen if fits else _best(searches, scores)[0]  # a search can be about anything
         return chosen
@@ -197,8 +194,8 @@ def _subject(tool: Tool) -> set[str]:
     return content(" ".join(nouns))
 
 
-def _needs(tool: Tool, moment: str) -> int:
-    return sum(p.required and p.moment == moment for p in parameters_of(tool))
+def _days_needed(tool: Tool) -> int:
+    return sum(p.required and p.moment == "date" for p in parameters_of(tool))
 
 
 def _kinds_taken(tool: Tool) -> set[str]:
