@@ -10,6 +10,13 @@ from steadyhand.core.tool import Tool
 from steadyhand.models.guided import actions
 from steadyhand.models.guided.asking import Asker
 from steadyhand.models.guided.clauses import Clause, may_be_an_order, without_dates
+from steadyhand.models.guided.evidence import (
+    days_needed,
+    describes,
+    kinds_taken,
+    subject_of,
+    words_of,
+)
 from steadyhand.models.guided.parameters import parameters_of
 from steadyhand.models.guided.render import summary
 from steadyhand.models.guided.values import ADDRESS, content
@@ -45,10 +52,9 @@ class Chooser:
         text = f"{clause.context} {clause.text}".strip()
         plain = without_dates(text, now)
         scores = dict(zip(self.tools, self.ranking.scores(plain), strict=True))
-        if plain == dates.plain(
-            text
-        ):  # with no day named, a tool for a span of days fits by chance
-            scores |= {tool: 0.0 for tool in self.reads if _days_needed(tool) > 1}
+        dated = plain != dates.plain(text)
+        if not dated:  # then a tool for a span of days can fit only by chance
+            scores |= {tool: 0.0 for tool in self.reads if days_needed(tool) > 1}
         writes = self._writes_for(clause, scores)
         if writes and (tool := await self._choose_write(asker, clause, writes, scores, text)):
             return tool
@@ -59,7 +65,7 @@ class Chooser:
                 return best
         if best and len(self.tools) == 1 and await _fits(asker, best, text):
             return best
-        personal = clause.asks and (plain != dates.plain(text) or _MINE.search(plain))
+        personal = clause.asks and (dated or _MINE.search(plain))
         need = "database" if personal else await asker.value("kind", text, "kind", _NEEDS)
         if need == "action" and self.own_verbs and not clause.asks:
             unknown_verb = not clause.change and may_be_an_order(clause, now)
@@ -94,7 +100,7 @@ class Chooser:
             return best
         if content(" ".join(_NAME.findall(text))) & content(plain):
             said.add("text")
-        takers = [tool for tool in self.reads if said <= _kinds_taken(tool)]
+        takers = [tool for tool in self.reads if said <= kinds_taken(tool)]
         if takers and chosen not in takers:
             other = await _pick(asker, takers, scores, text)
             no_worse = scores[other] >= scores[chosen] and ("time" not in said or scores[other])
@@ -102,9 +108,9 @@ class Chooser:
                 return other
         searches = [t for t in self.reads if any(p.name == "query" for p in parameters_of(t))]
         unsupported = not (said or chosen in searches) and (
-            _days_needed(chosen) or not scores[chosen]
+            days_needed(chosen) or not scores[chosen]
         )
-        if searches and unsupported and not (_MINE.search(plain) and not _days_needed(chosen)):
+        if searches and unsupported and not (_MINE.search(plain) and not days_needed(chosen)):
             fits = await _fits(asker, chosen, text)
             return chosen if fits else _best(searches, scores)[0]  # a search can be about anything
         return chosen
@@ -117,7 +123,7 @@ class Chooser:
             for other in self.tools
             if other is not tool
             and self._changes[other] == kind in ("remove", "finish", "change")
-            and not (content(text) & _subject(tool)) - _subject(other)
+            and not (content(text) & subject_of(tool)) - subject_of(other)
             and any(p.is_id for p in parameters_of(other))
         ]
 
@@ -154,57 +160,20 @@ class Chooser:
         if len(writes) > 1 and not leads:
             best = await _pick(asker, writes, scores, text)
         kind, verb = self._changes[best], set(words.terms(clause.verb))
-        same_subject = (content(text) - verb) & _words_of(best) or ADDRESS.search(text)
+        same_subject = (content(text) - verb) & words_of(best) or ADDRESS.search(text)
         # These either find the very thing that was named, or store the user's words as they are.
         enough_alone = kind in ("finish", "remove", "add", "other") and clause.verb not in _VAGUE
         if kind == clause.change and (enough_alone or same_subject):
             return best
         if kind == clause.change and not text.isascii() and best.description.isascii():
             english = str(await asker.value("translate", text, "english", {"type": "string"}))
-            if content(english) & _subject(best):
+            if content(english) & subject_of(best):
                 return best
         if await _fits(asker, best, text):
             return best
         exact = [tool for tool in writes if self._changes[tool] == clause.change]
         retry = exact and best not in exact
         return await self._choose_write(asker, clause, exact, scores, text) if retry else None
-
-
-def describes(text: str, tool: Tool) -> bool:
-    """Whether the text holds half of the tool's name, and one more of its words or all the name."""
-    said = content(text)
-    verbless = [w for w in actions.name_words(tool) if not re.fullmatch(actions.READS, w)]
-    name = content(" ".join(verbless))
-    if not text.isascii() and said & content(tool.keywords):
-        return True
-    needed = [content(p.name) for p in parameters_of(tool) if p.required]
-    if len(needed) > 1 and all(terms & said for terms in needed) and name & said:
-        return True
-    return 2 * len(name & said) >= len(name) > 0 and (
-        name <= said or len(said & _words_of(tool)) > 1
-    )
-
-
-def _subject(tool: Tool) -> set[str]:
-    """What it is about: its words without the verbs."""
-    said = [*actions.name_words(tool), *tool.keywords.split()]
-    nouns = [
-        w for w in said if not (actions.ordered_in_english(w) or actions.ordered_in_chinese(w))
-    ]
-    return content(" ".join(nouns))
-
-
-def _days_needed(tool: Tool) -> int:
-    return sum(p.required and p.moment == "date" for p in parameters_of(tool))
-
-
-def _kinds_taken(tool: Tool) -> set[str]:
-    kinds = (p.moment or ("text" if p.is_text else "") for p in parameters_of(tool))
-    return {part for kind in kinds for part in kind.split("-")}
-
-
-def _words_of(tool: Tool) -> set[str]:
-    return content(f"{tool.name} {tool.description} {tool.keywords}")
 
 
 def _best(tools: list[Tool], scores: dict[Tool, float]) -> tuple[Tool, bool]:

@@ -8,8 +8,8 @@ from steadyhand.core.messages import Request
 from steadyhand.core.tool import Tool
 from steadyhand.jsondata import JsonObject, map_strings
 from steadyhand.models.guided.asking import Asker
-from steadyhand.models.guided.choosing import describes
 from steadyhand.models.guided.clauses import own_words, without_dates
+from steadyhand.models.guided.evidence import describes
 from steadyhand.models.guided.parameters import Parameter
 from steadyhand.models.guided.proposals import MOST_CALLS, propose
 from steadyhand.models.guided.tasks import Task

@@ -39,6 +39,8 @@ class Task:
 async def plan(
     asker: Asker, chooser: Chooser, request: Request, text: str, previous: list[Task]
 ) -> list[Task]:
+    if not chooser.tools:
+        return []
     if len(text) > _LONGEST_REQUEST:
         text = f"{text[: _LONGEST_REQUEST // 2]} … {text[-_LONGEST_REQUEST // 2 :]}"
     clauses = clauses_of(text, chooser.own_verbs, request.now)
