@@ -1,6 +1,7 @@
 """Sample data, dated around today."""
 
 import datetime
+from importlib.util import find_spec
 from pathlib import Path
 
 from filelock import FileLock
@@ -35,7 +36,8 @@ def fill(store: Path, now: datetime.datetime) -> Path:
         todos, calendar, today = Todos(store), Calendar(store), now.date()
         for days, title, status in _TODOS:
             todos.add(title, today + datetime.timedelta(days), status, key=f"demo.{title}")
-        for days, hour, title in _EVENTS:
+        # The calendar comes with the "app" extra; the rest of the demo works without it.
+        for days, hour, title in _EVENTS if find_spec("icalendar") else ():
             context = Context("demo", f"demo.{title}", now, "en")
             calendar.add_event(
                 context, title, today + datetime.timedelta(days), datetime.time(hour)
