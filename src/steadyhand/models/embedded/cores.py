@@ -4,11 +4,11 @@ import contextlib
 import os
 from pathlib import Path
 
-import psutil
-
 
 def usable_cores() -> int:
     """Physical cores, less those that affinity or a container's quota withhold."""
+    import psutil  # of the "local" extra, which the caller has checked for
+
     limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
     if hasattr(os, "sched_getaffinity"):
         limits.append(len(os.sched_getaffinity(0)))
